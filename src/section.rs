@@ -144,6 +144,13 @@ impl<'a> Section<'a> {
             .collect()
     }
 
+    /// The keys in the file's order.
+    pub fn keys_as_written(&self) -> Vec<String> {
+        let mut keys = Vec::from_iter(self.table.keys());
+        keys.sort_by_key(|key| key.span().start);
+        keys.iter().map(|key| key.get_ref().to_string()).collect()
+    }
+
     pub fn is_table(&self, key: &str) -> bool {
         self.table
             .get(key)

@@ -305,6 +305,19 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
         .writing(path)
 }
 
+/// Replaces a text file that people edit too. It keeps the file's line ends and byte order mark, and a link stays one.
+pub fn replace_text_file(path: &Path, mut text: String) -> Result<()> {
+    let path = path.canonicalize().unwrap_or(path.to_owned());
+    let before = fs::read(&path).unwrap_or_default();
+    if crate::text::decode_exactly(&before).contains("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    if before.starts_with("\u{feff}".as_bytes()) {
+        text.insert(0, '\u{feff}');
+    }
+    replace_file(&path, text.as_bytes())
+}
+
 /// As [`write_file`], but nobody ever sees the file half written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let draft = path.with_file_name(format!(

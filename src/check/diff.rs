@@ -12,7 +12,9 @@ use crate::text::visible_line;
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 4;
-const WIDTH: usize = 100;
+pub const WIDTH: usize = 100;
+/// The width of an answer in a sample's diff. There are few samples, and students need to see them whole.
+pub const SAMPLE_WIDTH: usize = 2000;
 const DEADLINE: Duration = Duration::from_millis(200);
 
 /// A byte offset in a text, as the start of its line and a column.
@@ -57,6 +59,10 @@ impl<'a> Position<'a> {
 
 /// Cuts a long line to the part round `column`, and spells out its invisible characters.
 pub fn around(line: &[u8], column: usize) -> String {
+    cut_to(WIDTH, line, column)
+}
+
+fn cut_to(width: usize, line: &[u8], column: usize) -> String {
     let boundary = |mut at: usize| {
         let floor = at.saturating_sub(3);
         while at > floor && line.get(at).is_some_and(|byte| byte & 0xc0 == 0x80) {
@@ -64,12 +70,12 @@ pub fn around(line: &[u8], column: usize) -> String {
         }
         at
     };
-    let start = if line.len() <= WIDTH {
+    let start = if line.len() <= width {
         0
     } else {
-        boundary(column.min(line.len()).saturating_sub(WIDTH / 2))
+        boundary(column.min(line.len()).saturating_sub(width / 2))
     };
-    let end = boundary((start + WIDTH).min(line.len()));
+    let end = boundary((start + width).min(line.len()));
     let dots = |cut: bool| if cut { "…" } else { "" };
     format!(
         "{}{}{}",
@@ -138,8 +144,12 @@ pub type Pair<'a> = [Option<&'a [u8]>; 2];
 
 /// Formats both answers for display, each cut to the part where they differ.
 pub fn shown_pair(pair: Pair) -> [String; 2] {
+    pair_cut_to(WIDTH, pair)
+}
+
+fn pair_cut_to(width: usize, pair: Pair) -> [String; 2] {
     let column = common_prefix(pair[0].unwrap_or_default(), pair[1].unwrap_or_default());
-    pair.map(|answer| answer.map_or("nothing".into(), |answer| around(answer, column)))
+    pair.map(|answer| answer.map_or("nothing".into(), |answer| cut_to(width, answer, column)))
 }
 
 /// Selects the answers to show round the first wrong one, which has the index `first`.
@@ -150,9 +160,9 @@ pub fn window<T>(answers: impl Iterator<Item = T>, first: usize) -> impl Iterato
 }
 
 /// Formats the diff lines for one call. Answers pair up by their calls, so each is shown with its call.
-pub fn of_answer(call: Option<String>, pair: Pair, is_same: bool) -> String {
+pub fn of_answer(call: Option<String>, pair: Pair, is_same: bool, width: usize) -> String {
     let call = call.unwrap_or("after the last call".into());
-    let [wanted, given] = shown_pair(pair).map(|answer| format!("{call} → {answer}"));
+    let [wanted, given] = pair_cut_to(width, pair).map(|answer| format!("{call} → {answer}"));
     if is_same {
         format!("  {given}\n")
     } else {

@@ -108,7 +108,8 @@ pub fn judge_class(
         }
     }
     report.results = tasks::judge(&judge, &prepared, &tasks, &grading.selector());
-    report.excerpts = excerpts::of_failed_cases(&report, &grading.problems);
+    report.excerpts =
+        excerpts::of_failed_cases(&report, &grading.problems, &grading.workspace.languages);
     if let Some(time) = request.explain {
         explain::add_examples(grading, time, &judge, &prepared, &mut report.results);
     }

@@ -13,7 +13,7 @@ use crate::{
     gradebook::marks,
     grading::Grading,
     judge::{Entry, Judge, Prepared},
-    model::{ProblemInfo, Question, QuestionKind, Source, Status, StudentResult},
+    model::{Points, ProblemInfo, Question, QuestionKind, Source, Status, StudentResult},
     submission::{Named, Selector, Work},
     text,
 };
@@ -115,13 +115,18 @@ impl<'t> Task<'t> {
         result
     }
 
-    /// The sources that a person may choose among, if the grader could not tell which file is meant or an override
-    /// names one. They are those of the attempt that counts, or else of the last one before it that has any.
+    /// The sources that a person may choose among, if the grader could not tell which file is meant, its choice
+    /// earns nothing, or an override names one. They are those of the attempt that counts, or else of the last one before it that has any.
     fn sources_to_show(&self, result: &StudentResult, selector: &Selector) -> Vec<Source> {
         let is_open = result.judged.program.is_none()
             && matches!(result.status, Status::Unreadable | Status::Missing);
         let is_named = !result.named_file().is_empty();
-        if !is_open && !is_named {
+        // Such a program may be meant for another problem, which only the finished class shows.
+        let passes_nothing = result.status == Status::Graded
+            && result.questions.is_empty()
+            && result.judged.compile_output.is_none()
+            && result.test_score() == Some(Points::default());
+        if !is_open && !is_named && !passes_nothing {
             return Vec::new();
         }
         let counting = result
@@ -149,18 +154,22 @@ fn about_doubtful_breaches(result: &StudentResult) -> Option<Question> {
         .min_by_key(|own| own.is_in_starter)?;
     let ask = |text| Question::new(QuestionKind::MayBreakRule, text);
     if !breach.is_in_starter {
-        let text = format!(
-            "the code may break a rule; read {breach}, and take the penalty off with `add` in the overrides"
+        let text = format!("the code may break a rule; read {breach}");
+        return Some(
+            ask(text)
+                .with_advice("if it does, take the penalty off with `add` in the overrides")
+                .confirmed_if("the score is then right"),
         );
-        return Some(ask(text).confirmed_if("the score is then right"));
     }
     let rules = text::listed(BTreeSet::from_iter(
         result.judged.breaches.iter().map(|own| &own.rule),
     ));
-    let text = format!(
-        "the code breaks a rule ({rules}) only in lines that the starter has too; if they had to replace those, take the penalty off with `add` in the overrides"
-    );
-    let question = ask(text).with_subject(format!("{} starter {rules}", result.problem));
+    let text = format!("the code breaks a rule ({rules}) only in lines that the starter has too");
+    let question = ask(text)
+        .with_advice(
+            "if they had to replace those, take the penalty off with `add` in the overrides",
+        )
+        .with_subject(format!("{} starter {rules}", result.problem));
     Some(question.confirmed_if("the score is then right"))
 }
 

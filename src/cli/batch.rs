@@ -20,7 +20,8 @@ use crate::{
     ui,
 };
 
-fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+/// Reads one of several shares of a class, written I/N.
+pub fn parse_share(text: &str) -> Result<(usize, usize), String> {
     let parsed = text
         .split_once('/')
         .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
@@ -75,7 +76,7 @@ pub struct Batch {
     #[arg(long)]
     replace_class: bool,
     /// Grade share I of N of the students, for `grader merge`
-    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    #[arg(long, value_name = "I/N", value_parser = parse_share)]
     shard: Option<(usize, usize)>,
     /// Grade as a Slurm job array of N shards, and merge them
     #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..=1000))]

@@ -30,6 +30,12 @@ pub struct Review {
     /// Save marks to marks-NAME.csv, in place of marks.csv
     #[arg(long = "as", value_name = "NAME")]
     marker: Option<String>,
+    /// Start with one of N equal shares of the class, such as 2/3
+    #[arg(long, value_name = "I/N", value_parser = super::batch::parse_share)]
+    share: Option<(usize, usize)>,
+    /// Start with one section of the roster
+    #[arg(long, value_name = "NAME", conflicts_with = "share")]
+    section: Option<String>,
     /// Start with the students' names hidden
     #[arg(long)]
     anonymous: bool,
@@ -58,6 +64,8 @@ impl Review {
             assignment: self.assignment,
             problems: self.problems,
             marker: self.marker,
+            section: self.section,
+            share: self.share,
             hides_names: self.anonymous,
             port: self.port,
             opens_browser: !self.no_open && stdout().is_terminal(),

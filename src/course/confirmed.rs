@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Course;
-use crate::{error::Result, sheet::half_width, text};
+use crate::{cache::replace_text_file, error::Result, sheet::half_width, text};
 
 pub const FILE: &str = "confirmed.txt";
 
@@ -34,6 +34,16 @@ impl Confirmed {
     pub fn has(&self, line: &str) -> bool {
         self.0.contains(&normalised(line))
     }
+}
+
+/// Adds a line to the course's `confirmed.txt`, or takes it out. The other lines stay as they are.
+pub fn set(course: &Course, line: &str, is_confirmed: bool) -> Result<()> {
+    let path = course.root.join(FILE);
+    let before = path.exists().then(|| text::read(&path)).transpose()?;
+    let others = before.iter().flat_map(|text| text.lines());
+    let others = others.filter(|other| normalised(other) != normalised(line));
+    let lines = others.chain(is_confirmed.then_some(line));
+    replace_text_file(&path, lines.map(|line| format!("{line}\n")).collect())
 }
 
 #[cfg(test)]

@@ -1,9 +1,6 @@
 //! Writes into `course.toml`, and keeps its comments and its layout.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 use toml_edit::{Array, DocumentMut, Item, Table, Value, value};
@@ -14,10 +11,9 @@ use super::{
     late::{self, Rate},
 };
 use crate::{
-    cache::{Cache, lock_folder, replace_file},
+    cache::{Cache, lock_folder, replace_text_file},
     error::{AtPath, Result, usage},
     model::Penalty,
-    text,
 };
 
 /// A change to the table of the assignment `name`. Making it twice does no more than making it once.
@@ -33,6 +29,12 @@ pub enum Edit {
         name: String,
         key: &'static str,
         values: Vec<String>,
+    },
+    /// States when a student's hand-in came, under `handed_in`.
+    Arrival {
+        name: String,
+        student: String,
+        time: String,
     },
     /// Starts the table as a copy of another assignment's.
     Copy {
@@ -161,16 +163,7 @@ impl Course {
     pub fn save(&self, edits: &[Edit]) -> Result<String> {
         let named = self.root.join(FILE);
         let _lock = lock_folder(Cache::open(&self.root)?.root()).writing(&named)?;
-        let path = named.canonicalize().unwrap_or(named.clone());
-        let before = fs::read(&path).unwrap_or_default();
-        let mut text = self.text_after(edits)?;
-        if text::decode_exactly(&before).contains("\r\n") {
-            text = text.replace('\n', "\r\n");
-        }
-        if before.starts_with("\u{feff}".as_bytes()) {
-            text.insert(0, '\u{feff}');
-        }
-        replace_file(&path, text.as_bytes())?;
+        replace_text_file(&named, self.text_after(edits)?)?;
         let file = named.display();
         let account = edits.iter().map(|edit| match edit {
             Edit::Set { name, keys } => format!("Wrote to {file}:\n\n{}", table_text(name, keys)),
@@ -180,6 +173,7 @@ impl Course {
                     values.join(" and ")
                 )
             }
+            Edit::Arrival { student, .. } => format!("Wrote the time of {student} to {file}."),
             Edit::Copy { name, from } => format!("{name} takes over the rules of {from}."),
             Edit::Remove { name } => format!("Took [assignment.{name}] out of {file}."),
         });
@@ -227,6 +221,7 @@ impl Edit {
         match self {
             Self::Set { name, .. }
             | Self::Append { name, .. }
+            | Self::Arrival { name, .. }
             | Self::Copy { name, .. }
             | Self::Remove { name } => name,
         }
@@ -241,7 +236,7 @@ impl Edit {
             .is_some_and(|all| all.get(name).is_some());
         match self {
             Self::Set { keys, .. } if !is_stated => return Some(with_new_table(text, name, keys)),
-            Self::Append { .. } if !is_stated => {
+            Self::Append { .. } | Self::Arrival { .. } if !is_stated => {
                 document = with_new_table(text, name, &Table::new()).parse().ok()?
             }
             Self::Remove { .. } if !is_stated => return Some(text.to_owned()),
@@ -256,6 +251,11 @@ impl Edit {
                 }
             }
             Self::Append { key, values, .. } => append(&mut all.get_mut(name)?[key], values)?,
+            Self::Arrival { student, time, .. } => {
+                let table = all.get_mut(name)?.as_table_like_mut()?;
+                let times = table.entry("handed_in").or_insert(Table::new().into());
+                replace(times.get_mut(student)?, time.into());
+            }
             Self::Copy { .. } if is_stated => {}
             Self::Copy { from, .. } => drop(all.insert(name, all.get(from)?.clone())),
             Self::Remove { .. } => drop(all.remove(name)),

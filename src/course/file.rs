@@ -149,7 +149,8 @@ fn parse_extension(text: &str, rules: &LateRules) -> Result<Extension, String> {
 const NO_DUE: &str =
     "a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"";
 
-fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
+/// Reads when a hand-in came, as a value under `handed_in` says it.
+pub fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {
     match &*heading_key(text) {
         "ontime" => Ok(Arrival::OnTime),
         "late" => Ok(Arrival::MarkedLate),

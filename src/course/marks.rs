@@ -1,4 +1,4 @@
-//! Reads the rubric points and comments in `marks.csv`, and in each TA's own `marks-NAME.csv`.
+//! Reads the rubric points, deductions and comments in `marks.csv`, and in each TA's own `marks-NAME.csv`.
 
 use std::collections::BTreeMap;
 
@@ -11,14 +11,15 @@ use super::{
 };
 use crate::{
     error::{Result, refuse_all, suggest, usage},
-    model::{Mark, Points, ProblemInfo, RubricItem},
-    sheet::{Row, Sheet, half_width, id_in, unguarded},
+    model::{Deduction, Mark, Points, ProblemInfo, RubricItem},
+    sheet::{Draft, Row, Sheet, half_width, id_in, unguarded},
     text,
 };
 
 pub const DEFAULT_FILE: &str = "marks.csv";
-pub const HEADER: &str = "student,problem,item,points,comment,file,line";
+pub const HEADER: &str = "student,problem,item,points,deduction,comment,file,line";
 pub const ITEM: &[&str] = &["item"];
+pub const DEDUCTION: &[&str] = &["deduction", "deductions"];
 pub const COMMENT: &[&str] = &["comment", "comments", "feedback"];
 pub const FILE: &[&str] = &["file"];
 pub const LINE: &[&str] = &["line"];
@@ -39,6 +40,7 @@ pub fn is_heading(heading: &str) -> bool {
         STUDENT,
         ITEM,
         POINTS,
+        DEDUCTION,
         COMMENT,
         FILE,
         LINE,
@@ -77,6 +79,7 @@ struct Columns {
     subject: Subject,
     item: Option<usize>,
     points: Option<usize>,
+    deduction: Option<usize>,
     comment: Option<usize>,
     file: Option<usize>,
     line: Option<usize>,
@@ -88,11 +91,13 @@ impl Columns {
     fn find(sheet: &Sheet) -> Option<Self> {
         let [item, points, comment, file, line, version] =
             [ITEM, POINTS, COMMENT, FILE, LINE, VERSION].map(|headings| sheet.column(headings));
-        item.or(comment)?;
+        let deduction = sheet.column(DEDUCTION);
+        item.or(comment).or(deduction)?;
         Some(Self {
             subject: Subject::find(sheet)?,
             item,
             points,
+            deduction,
             comment,
             file,
             line,
@@ -111,9 +116,37 @@ fn item_named<'p>(typed: &str, problem: &'p ProblemInfo) -> Result<&'p RubricIte
     })
 }
 
+/// Finds a deduction among those of `item`, or of all items if the row names none.
+fn deduction_named<'p>(
+    typed: &str,
+    item: Option<&'p RubricItem>,
+    problem: &'p ProblemInfo,
+) -> Result<(&'p RubricItem, &'p Deduction), String> {
+    let items = item.map_or(&problem.rubric[..], std::slice::from_ref);
+    let with_deduction = |item: &'p RubricItem| {
+        let deduction = item.deduction(typed);
+        Some((item, deduction.or(item.deduction(&half_width(typed)))?))
+    };
+    let known = items.iter().flat_map(|item| &item.deductions);
+    let names = Vec::from_iter(known.map(|deduction| &deduction.name));
+    let owner = item.map_or(&problem.name, |item| &item.name);
+    let advice = "list it under `deductions` in the [[rubric]] of problem.toml, and run the batch";
+    match Vec::from_iter(items.iter().filter_map(with_deduction))[..] {
+        [only] => Ok(only),
+        [] if names.is_empty() => Err(format!("{owner} has no deduction `{typed}`; {advice}")),
+        [] => Err(format!(
+            "{owner} has no deduction `{typed}`; if it is new, {advice}; else {}",
+            suggest(typed, &names)
+        )),
+        _ => Err(format!(
+            "several items have the deduction `{typed}`; name one under `item`"
+        )),
+    }
+}
+
 /// Reads the points for a rubric item, which must lie between 0 and its maximum.
 pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
-    let RubricItem { name, max_score } = item;
+    let (name, max_score) = (&item.name, &item.max_score);
     points(written, *max_score)?.ok_or_else(|| {
         format!("`{written}` is no mark for {name}; write the points that it earns, from 0 to {max_score}")
     })
@@ -141,6 +174,10 @@ fn mark_in(
     let item = filled(columns.item)
         .map(|typed| item_named(typed, problem))
         .transpose()?;
+    let (item, deduction) = match filled(columns.deduction) {
+        Some(typed) => Some(deduction_named(typed, item, problem)?).unzip(),
+        None => (item, None),
+    };
     let points = match (columns.points.zip(filled(columns.points)), item) {
         (None, _) => None,
         (Some((_, written)), None) => {
@@ -152,6 +189,15 @@ fn mark_in(
             Some(points_for(item, number_cell(sheet, row, column)?)?)
         }
     };
+    if let Some((item, Deduction { name, points: cost })) = item.zip(deduction)
+        && points == Some(*cost)
+        && cost.value() * 2.0 != item.max_score.value()
+    {
+        return Err(format!(
+            "`points` is what {} earns, and {cost} is what {name} takes off; leave `points` empty",
+            item.name
+        ));
+    }
     let line = filled(columns.line).map(|written| {
         let number = id_in(written).parse().ok().filter(|&line| line > 0);
         number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
@@ -167,6 +213,7 @@ fn mark_in(
         item: item.map(|item| item.name.clone()).unwrap_or_default(),
         points,
         out_of: out_of.transpose()?,
+        deduction: deduction.map(|own| own.name.clone()).unwrap_or_default(),
         comment,
         file: text::visible_line(filled(columns.file).unwrap_or_default()),
         line: line.transpose()?,
@@ -202,9 +249,8 @@ impl Marks {
         };
         let mark = mark_in(sheet, row, columns, problem)?;
         let student = scope.student_of(row, &columns.subject)?;
-        // A row that waits to be filled in says nothing.
         if let Some(student) = student
-            && (mark.points.is_some() || !mark.comment.is_empty())
+            && !mark.is_empty()
         {
             self.rows
                 .entry((student.to_owned(), problem.name.clone()))
@@ -258,4 +304,44 @@ impl Marks {
         }
         refuse_all(findings).map(|()| marks)
     }
+}
+
+/// Makes a draft of each marks file that applies one of an item's deductions, in which those rows have `new_name`. It
+/// takes the rows of every assignment, since they all share the problem's rubric.
+pub fn with_renamed_deduction(
+    course: &Course,
+    (problem, item): (&str, &RubricItem),
+    old: &Deduction,
+    new_name: &str,
+) -> Result<Vec<Draft>> {
+    let mut drafts = Vec::new();
+    for name in files(course) {
+        let sheet = Sheet::read(&course.root.join(name), is_heading)?;
+        let Some(columns) = Columns::find(&sheet) else {
+            continue;
+        };
+        let applies = |row: &&Row| {
+            let [own_item, own] =
+                [columns.item, columns.deduction].map(|column| unguarded(cell(row, column)));
+            half_width(row.cell(columns.subject.problem)).eq_ignore_ascii_case(problem)
+                && (own_item.is_empty() || item.is_called(own_item))
+                && item.deduction(own).is_some_and(|own| own.name == old.name)
+        };
+        let rows = Vec::from_iter(
+            sheet
+                .rows
+                .iter()
+                .filter(|row| !row.is_comment())
+                .filter(applies),
+        );
+        if !rows.is_empty() {
+            let mut draft = Draft::open(&sheet.path, HEADER, is_heading)?;
+            for row in rows {
+                draft.set_note(row.line, DEDUCTION, new_name);
+                draft.set_text(row.line, ITEM, &item.name);
+            }
+            drafts.push(draft);
+        }
+    }
+    Ok(drafts)
 }

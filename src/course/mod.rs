@@ -31,6 +31,7 @@ use late::LateRules;
 pub use assignment::{Assignment, AttemptPolicy, StudentSetting};
 pub use edit::Edit;
 pub use file::check_name;
+pub use file::parse_arrival;
 pub use flags::Flags;
 pub use rows::RowScope;
 

@@ -9,7 +9,7 @@ use super::rows::{
 use crate::{
     error::{Result, usage},
     model::{Override, Points},
-    sheet::{Row, Sheet, half_width},
+    sheet::{Row, Sheet, half_width, unguarded},
     text,
 };
 
@@ -159,7 +159,7 @@ fn override_in(
         add: filled(columns.add)
             .map(|column| addition(number_cell(sheet, row, column)?, most))
             .transpose()?,
-        reason: text::visible_line(cell(row, columns.reason)),
+        reason: text::visible_line(unguarded(cell(row, columns.reason))),
         file: text::visible_line(cell(row, columns.file)),
         comment: comment_in(row, columns.comment),
         version: filled(sheet.column(VERSION)).map(|column| row.cell(column).to_lowercase()),

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     RowScope,
-    marks::{self, COMMENT, FILE, ITEM, LINE, Marks, OUT_OF, VERSION},
+    marks::{self, COMMENT, DEDUCTION, FILE, ITEM, LINE, Marks, OUT_OF, VERSION},
     overrides::{self, Overrides, REASON},
     rows::{POINTS, STUDENT},
 };
@@ -111,7 +111,7 @@ impl<'p> RowWriter<'p> {
         Ok(())
     }
 
-    /// Writes a mark into its row, or into a new one if its `row` is 0. A mark with neither points nor a comment
+    /// Writes a mark into its row, or into a new one if its `row` is 0. A mark that says nothing
     /// removes the row.
     pub fn mark(&mut self, student: &str, mark: &Mark) -> Result<()> {
         let scope = self.scope;
@@ -122,7 +122,8 @@ impl<'p> RowWriter<'p> {
         };
         draft.set_text(line, ITEM, &mark.item);
         draft.set_points(line, POINTS, mark.points);
-        draft.set_text(line, COMMENT, &mark.comment);
+        draft.set_note(line, DEDUCTION, &mark.deduction);
+        draft.set_note(line, COMMENT, &mark.comment);
         draft.set_text(line, FILE, &mark.file);
         draft.set_text(
             line,
@@ -131,7 +132,7 @@ impl<'p> RowWriter<'p> {
         );
         draft.set_text(line, VERSION, mark.version.as_deref().unwrap_or_default());
         draft.set_points(line, OUT_OF, mark.points.and(mark.out_of));
-        if mark.points.is_none() && mark.comment.is_empty() {
+        if mark.is_empty() {
             draft.remove_row(line);
         }
         Ok(())
@@ -147,8 +148,8 @@ impl<'p> RowWriter<'p> {
         draft.column(REASON);
         draft.set_points(line, POINTS, by_hand.points);
         draft.set_points(line, &["add"], by_hand.add);
-        draft.set_text(line, REASON, &by_hand.reason);
-        draft.set_text(line, &["comment"], &by_hand.comment);
+        draft.set_note(line, REASON, &by_hand.reason);
+        draft.set_note(line, &["comment"], &by_hand.comment);
         draft.set_text(line, &["file"], &by_hand.file);
         draft.set_text(
             line,

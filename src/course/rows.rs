@@ -59,7 +59,8 @@ pub fn number(written: &str, most: Points) -> Result<Option<f64>, String> {
             "`{written}` may or may not have decimals; write {whole}{fraction}, or {whole}.{fraction}0"
         ));
     }
-    if !whole.starts_with(|c: char| c.is_ascii_digit()) {
+    let first_digits = if whole.is_empty() { fraction } else { whole };
+    if written.is_empty() || !first_digits.starts_with(|c: char| c.is_ascii_digit()) {
         return Ok(None);
     }
     Ok(written.replace(',', ".").parse().ok())
@@ -156,14 +157,13 @@ impl RowScope<'_> {
         row: &Row,
         subject: &Subject,
     ) -> Result<Option<&ProblemInfo>, String> {
+        // A comment may mention the problem between commas, so a row also needs a student.
         let is_a_row = |line: &str| {
-            line.split(sheet.separator as char)
-                .nth(subject.problem)
-                .is_some_and(|cell| {
-                    self.problems
-                        .iter()
-                        .any(|problem| problem.name == cell.trim())
-                })
+            let cells = Vec::from_iter(line.split(sheet.separator as char).map(str::trim));
+            let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
+            let mut problems = self.problems.iter();
+            problems.any(|problem| problem.name == cell(subject.problem))
+                && self.students.find(&id_in(cell(subject.student))) != Ok(None)
         };
         if row
             .cells

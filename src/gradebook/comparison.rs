@@ -130,9 +130,7 @@ impl<'r> Comparison<'r> {
             .results
             .iter()
             .filter(|&&(old, index)| self.is_lost(old, index));
-        Vec::from_iter(BTreeSet::from_iter(
-            lost.map(|(old, _)| old.student.clone()),
-        ))
+        Vec::from_iter(BTreeSet::from_iter(lost.map(|(old, _)| old.id_and_name())))
     }
 
     /// Whether the batch is of other students. Only `default` may be used again for the next class in that way.
@@ -283,17 +281,17 @@ impl<'r> Comparison<'r> {
             BTreeSet::from_iter(
                 self.pairs()
                     .filter(|(_, pair)| test(pair))
-                    .map(|(_, pair)| pair.new.result.student.as_str()),
+                    .map(|(_, pair)| pair.new.result.id_and_name()),
             )
         };
         let mut questions = Vec::new();
-        let mut ask = |students: BTreeSet<&str>, what: &str| {
+        let mut ask = |students: BTreeSet<String>, what: &str| {
             questions.extend(
                 (!students.is_empty()).then(|| format!("{what}: {}", text::listed(students))),
             )
         };
         ask(
-            self.lost().iter().map(String::as_str).collect(),
+            self.lost().into_iter().collect(),
             "these had a hand-in and now have NONE, and the grades before this batch are kept in class.previous.json",
         );
         if self.is_another_class() {
@@ -303,7 +301,7 @@ impl<'r> Comparison<'r> {
                 .iter()
                 .filter(|result| result.graded.override_row.is_some());
             ask(
-                overridden.map(|result| result.student.as_str()).collect(),
+                overridden.map(StudentResult::id_and_name).collect(),
                 "this is another class, so check that the overrides are not the last one's",
             );
         } else {
@@ -316,7 +314,7 @@ impl<'r> Comparison<'r> {
                     .flat_map(|(_, pair)| marks::lost_marks(pair.old.result, pair.new.result)),
             );
             ask(
-                gone.iter().map(String::as_str).collect(),
+                gone.into_iter().collect(),
                 "these marks are GONE from the files, or have other points there; check that no spreadsheet saved an older copy over them",
             );
         }

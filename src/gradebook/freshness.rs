@@ -30,10 +30,10 @@ impl Gradebook<'_> {
         Ok(problem)
     }
 
-    /// Whether the problem's rubric has changed since the batch.
+    /// Whether the items of the problem's rubric, or their points, have changed since the batch.
     pub fn has_other_rubric(&self, info: &ProblemInfo) -> bool {
         self.problem_now(info)
-            .is_ok_and(|problem| problem.rubric != info.rubric)
+            .is_ok_and(|problem| !info.has_the_same_items(&problem.rubric))
     }
 
     /// Says so if the problem has changed in a way that can move a score.

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::adjust;
+use super::{adjust, questions::result_label};
 use crate::{
-    model::{ItemResult, Mark, Points, Report, RubricItem, RubricResult, Status, StudentResult},
+    model::{
+        Deduction, ItemResult, Mark, Points, Report, RubricItem, RubricResult, Status,
+        StudentResult, file_named,
+    },
     text,
 };
 
@@ -16,35 +19,72 @@ pub fn scored<'m>(item: &'m str, marks: &'m [Mark]) -> impl Iterator<Item = (Poi
         .filter_map(|mark| Some((mark.points?, mark)))
 }
 
-/// The score on one item. Rows that agree count as one mark, and never add up. Work that was not handed in, or a
-/// notebook's cell that was not answered, gets 0 without being marked.
+/// The item's deductions that the marks apply. Each counts once, however many rows have it.
+pub fn applied<'i>(item: &'i RubricItem, marks: &[Mark]) -> Vec<&'i Deduction> {
+    let is_applied = |deduction: &&Deduction| {
+        let mut marks = marks.iter();
+        marks.any(|mark| mark.applies(&item.name, &deduction.name))
+    };
+    item.deductions.iter().filter(is_applied).collect()
+}
+
+/// The item's maximum less the deductions that the marks apply; `None` if they apply none.
+fn less_deductions(item: &RubricItem, marks: &[Mark]) -> Option<Points> {
+    let applied = applied(item, marks);
+    let lost: Points = applied.iter().map(|deduction| deduction.points).sum();
+    (!applied.is_empty()).then(|| Points::new((item.max_score.value() - lost.value()).max(0.0)))
+}
+
+/// The rows that apply one of the item's deductions, in files that state no points for it. Their TA has not seen the
+/// points that another file may state.
+pub fn deductions_apart(item: &str, marks: &[Mark]) -> Vec<Mark> {
+    let is_apart = |mark: &&Mark| {
+        let mut stated = scored(item, marks);
+        mark.item == item
+            && !mark.deduction.is_empty()
+            && stated.all(|(_, other)| other.sheet != mark.sheet)
+    };
+    marks.iter().filter(is_apart).cloned().collect()
+}
+
+/// The score on one item: the points that a row states, or else the maximum less the deductions. Rows that agree count
+/// as one mark, and never add up. Stated points that would wipe out another TA's deduction are a conflict. Work that
+/// was not handed in, or a notebook's cell that was not answered, gets 0 without being marked.
 fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
-    let mut given = scored(&item.name, &result.graded.marks).map(|(points, _)| points);
-    let first = given.next();
-    let is_disputed = given.any(|points| Some(points) != first);
-    let is_unanswered = result
-        .judged
-        .unanswered
-        .iter()
-        .any(|name| item.is_called(name));
+    let marks = &result.graded.marks;
+    let mut given = scored(&item.name, marks).map(|(points, _)| points);
+    let stated = given.next();
+    let at_most = less_deductions(item, &deductions_apart(&item.name, marks));
+    let is_disputed = given.any(|points| Some(points) != stated)
+        || at_most.is_some_and(|most| stated > Some(most));
+    let mut unanswered = result.judged.unanswered.iter();
+    let is_unanswered = unanswered.any(|name| item.is_called(name));
     let nothing = (result.status == Status::Missing || is_unanswered).then(Points::default);
+    let score = stated.or(less_deductions(item, marks)).or(nothing);
     ItemResult {
         name: item.name.clone(),
-        score: if is_disputed { None } else { first.or(nothing) },
+        score: if is_disputed { None } else { score },
         max_score: item.max_score,
         is_disputed,
+        deductions: match stated {
+            Some(_) => Vec::new(),
+            None => applied(item, marks).into_iter().cloned().collect(),
+        },
     }
 }
 
 /// Says which items have conflicting marks or none, if any do.
 fn question(items: &[ItemResult], marks: &[Mark]) -> Option<String> {
     let dispute = |item: &ItemResult| {
-        let rows = scored(&item.name, marks)
+        let points = scored(&item.name, marks)
             .map(|(points, mark)| format!("{points} ({}:{})", mark.sheet, mark.row));
+        let deductions = deductions_apart(&item.name, marks).into_iter();
+        let deductions =
+            deductions.map(|mark| format!("{} ({}:{})", mark.deduction, mark.sheet, mark.row));
         format!(
             "the marks for {} CONFLICT: {}; keep one",
             item.name,
-            text::listed(rows)
+            text::listed(points.chain(deductions))
         )
     };
     let mut parts = Vec::from_iter(items.iter().filter(|item| item.is_disputed).map(dispute));
@@ -103,7 +143,7 @@ pub fn with_earlier_versions(
             Some(known) => known
                 .earlier_version
                 .clone()
-                .or_else(|| Some(old.version())),
+                .or_else(|| Some(old.version_for_marks())),
             None => old.judged.program.as_ref().map(|_| old.version()),
         };
         mark.earlier_version = read.filter(|read| *read != new.version());
@@ -135,19 +175,25 @@ pub fn lost_marks(old: &StudentResult, new: &StudentResult) -> Vec<String> {
                 .marks
                 .iter()
                 .all(|own| own.comment != mark.comment);
+        let is_taken_off = !mark.deduction.is_empty() && {
+            let mut marks = new.graded.marks.iter();
+            marks.all(|own| !own.applies(&mark.item, &mark.deduction))
+        };
         let parts = [
             points.map(|points| format!("{} {points}", mark.item)),
+            is_taken_off.then(|| format!("{}: {}", mark.item, mark.deduction)),
             is_dropped.then(|| format!("\"{}\"", mark.comment)),
         ];
         parts
             .into_iter()
             .flatten()
-            .map(|part| format!("{} ({}) {part}", new.student, new.problem))
+            .map(|part| format!("{} {part}", result_label(new)))
     };
     old.graded.marks.iter().flat_map(describe).collect()
 }
 
-/// Whether a person has yet to read the hand-in. Where there is no rubric, any comment or override shows that one has.
+/// Whether a person has yet to read the hand-in, or to answer a question about it. Where there is no rubric, any comment
+/// or override shows that one has read it.
 pub fn is_to_do(result: &StudentResult) -> bool {
     let is_unread = match (result.status, result.items()) {
         (Status::Unreadable, _) => true,
@@ -157,19 +203,20 @@ pub fn is_to_do(result: &StudentResult) -> bool {
         (_, items) => items.iter().any(|item| item.score.is_none()),
     };
     result.has_stale_marks()
+        || result.open_questions().next().is_some()
         || result.has_stale_override()
         || (is_unread && result.final_points().is_none())
 }
 
 /// Whether a mark for this very work names a file or a line that the program lacks.
 fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
-    result.judged.program.as_ref().is_some_and(|program| {
-        let is_there = match mark.line {
-            Some(_) => program.place_of(mark).is_some(),
-            None => mark.file.is_empty() || program.file_named(&mark.file).is_some(),
-        };
-        !is_there && !mark.is_stale(&result.version())
-    })
+    let is_there = match mark.line {
+        Some(_) => result.place_of(mark).is_some(),
+        None => mark.file.is_empty() || file_named(result.code(), &mark.file).is_some(),
+    };
+    let is_in_another_source = file_named(&result.judged.sources, &mark.file).is_some()
+        && file_named(result.code(), &mark.file).is_none();
+    result.judged.program.is_some() && !is_there && !is_in_another_source && !result.is_stale(mark)
 }
 
 /// A notice of the comments that name a place which is not there. They may be in the wrong student's row.

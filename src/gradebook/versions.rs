@@ -95,7 +95,7 @@ pub fn add_versions(new: &mut StudentResult, old: Option<&StudentResult>) {
             .earlier_version
             .take()
             .unwrap_or(match mark.sheet == DEFAULT_FILE {
-                true => new.version(),
+                true => new.version_for_marks(),
                 false => first_version(new),
             });
         mark.version = Some(old.map_or(first_version(new), |old| {

@@ -96,6 +96,13 @@ impl Judge<'_> {
                 .iter_mut()
                 .flat_map(duplicates::texts_mut)
                 .for_each(|text| plan.name.show(text));
+            if let (Work::Program(program), Some(_)) = (&entry.work, problem.task.interface())
+                && let Ok(language) = self.builder.languages.get(&program.language)
+            {
+                cases
+                    .iter_mut()
+                    .for_each(|case| crate::languages::snippet::respell_values(language, case));
+            }
             // Nobody need hand in the samples' outputs.
             if let (None, Work::Outputs(outputs)) = (tier, &entry.work) {
                 cases.retain(|sample| outputs.contains_key(&(None, sample.name.clone())));

@@ -31,7 +31,7 @@ mod reference;
 mod same_output;
 mod sampling;
 mod sanitizers;
-mod score;
+pub(crate) mod score;
 mod settings;
 mod shared_process;
 mod student_tests;

@@ -83,7 +83,7 @@ fn describe_method_shares(tier: &Tier, cases: &[CaseResult]) -> Result<String, S
             tier.number, share.method
         ));
     }
-    let worth = Points::new(tier.points / shares.len() as f64);
+    let worth = Points::new(tier.points / shares.len() as f64).rounded();
     let line = |share: &Share| match share.lost {
         Some((case, verdict)) => {
             format!("{} loses its {worth} ({verdict} on {case})", share.method)

@@ -3,6 +3,10 @@
 //! This file has the steps that all languages share. Each language implements [`SnippetSyntax`] in its own folder. A
 //! `sketch`, in this file and in those folders, is the interface as students see it, with its type variables not yet filled in.
 
+use std::sync::LazyLock;
+
+use crate::model::{CaseResult, Verdict};
+use regex::Regex;
 use serde_json::Value;
 
 use crate::problem::{
@@ -146,6 +150,39 @@ impl Line<'_> {
     }
 }
 
+const JSON_CONSTANTS: [&str; 3] = ["null", "true", "false"];
+
+/// Rewrites the constants in a text about calls, whose values are JSON, as a language spells them. Strings stay as they
+/// are.
+pub fn with_own_constants(syntax: &dyn SnippetSyntax, text: &str) -> String {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| crate::text::pattern(r#""(?:[^"\\\n]|\\.)*"?|\b(?:null|true|false)\b"#));
+    let respelled = TOKEN.replace_all(text, |found: &regex::Captures| {
+        let position = JSON_CONSTANTS.iter().position(|word| *word == &found[0]);
+        position.map_or(found[0].to_owned(), |index| {
+            syntax.constants()[index].into()
+        })
+    });
+    respelled.into_owned()
+}
+
+/// Rewrites what a case of calls says of a wrong answer with the constants of the student's language.
+pub fn respell_values(language: &super::Language, case: &mut CaseResult) {
+    let Some(syntax) = language.calls().map(|calls| calls.snippet_syntax()) else {
+        return;
+    };
+    let losses = case.lost_methods.iter_mut();
+    let losses = losses.filter(|loss| loss.verdict == Verdict::WrongAnswer);
+    let mut texts = Vec::from_iter(losses.map(|loss| &mut loss.message));
+    // Only the grader's own comparison makes a diff. A checker's message stays as it was written.
+    if let Some(diff) = &mut case.diff {
+        texts.extend([diff, &mut case.message]);
+    }
+    for text in texts {
+        *text = with_own_constants(syntax, text);
+    }
+}
+
 /// How one language writes the parts of a snippet. The defaults suit languages that look like C.
 pub trait SnippetSyntax {
     /// Writes the statements that come before the first call.
@@ -196,6 +233,11 @@ pub trait SnippetSyntax {
 
     /// Writes statements that print whether the expression throws, and go on either way.
     fn attempt(&self, expression: &str) -> String;
+
+    /// How the language writes `null`, `true` and `false`.
+    fn constants(&self) -> [&'static str; 3] {
+        JSON_CONSTANTS
+    }
 
     fn trailing_comment(&self, comment: &str) -> String {
         format!("  // {comment}")

@@ -5,8 +5,8 @@
 //! added.
 
 use super::{
-    Adjustment, AdjustmentKind, Attempt, CaseResult, Hint, Lateness, Override, ProblemInfo, Report,
-    RubricResult, Status, StudentResult, TierResult, Verdict,
+    Adjustment, AdjustmentKind, Attempt, CaseResult, Hint, Lateness, Mark, Override, ProblemInfo,
+    Report, RubricResult, Status, StudentResult, TierResult, Verdict,
 };
 
 impl CaseResult {
@@ -128,7 +128,16 @@ impl StudentResult {
             items: rubric.items.clone(),
             question: None,
         });
-        shown.graded.marks = self.graded.marks.clone();
+        // The copy lacks the sources that some marks' versions refer to, so a mark keeps its version only if it is stale.
+        let marks = self.graded.marks.iter().cloned();
+        shown.graded.marks = Vec::from_iter(marks.map(|mark| match self.is_stale(&mark) {
+            true => mark,
+            false => Mark {
+                version: None,
+                earlier_version: None,
+                ..mark
+            },
+        }));
         shown.graded.hand_in = self.graded.hand_in.clone();
         let attempts = self.graded.attempts.iter().cloned();
         shown.graded.attempts = Vec::from_iter(attempts.map(|attempt| Attempt {

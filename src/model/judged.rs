@@ -57,6 +57,9 @@ pub(crate) struct Example {
     pub drawing: Option<String>,
     /// Lines in the student's language that make the same calls.
     pub snippet: Option<String>,
+    /// Whether those lines go at the end of the student's file, since the language has no `main`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_script: bool,
     /// False where the search ran out while it was still getting smaller.
     pub fully_shrunk: bool,
 }

@@ -1,25 +1,47 @@
-//! Marks: the rubric points and comments that the staff give after reading a hand-in.
+//! Marks: the rubric points, deductions and comments that the staff give after reading a hand-in.
 
 use serde::{Deserialize, Serialize};
 
 use super::Points;
+
+/// Whether two names of rubric items or of deductions are the same, ignoring case and blanks.
+fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
+    plain(one) == plain(other)
+}
 
 /// A part of a problem's points that is marked by hand.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RubricItem {
     pub name: String,
     pub max_score: Points,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deductions: Vec<Deduction>,
 }
 
 impl RubricItem {
-    /// Whether a typed name is this item's, ignoring case and blanks.
+    /// Whether a typed name is this item's.
     pub fn is_called(&self, typed: &str) -> bool {
-        let plain = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
-        plain(&self.name) == plain(typed)
+        is_same_name(&self.name, typed)
+    }
+
+    /// The deduction that a typed name means.
+    pub fn deduction(&self, typed: &str) -> Option<&Deduction> {
+        let mut all = self.deductions.iter();
+        all.find(|deduction| is_same_name(&deduction.name, typed))
     }
 }
 
-/// One row of a marks file: points for a rubric item, a comment, or both.
+/// A fault that costs every student the same points on a rubric item.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Deduction {
+    /// What the student reads, such as "Magic number".
+    pub name: String,
+    /// The points that it takes off.
+    pub points: Points,
+}
+
+/// One row of a marks file: points or a deduction for a rubric item, a comment, or several of these.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Mark {
@@ -31,12 +53,15 @@ pub(crate) struct Mark {
     /// The item's maximum when the points were given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub out_of: Option<Points>,
+    /// The name of the item's deduction that the row applies; empty if it applies none.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub deduction: String,
     /// A comment for the student.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub file: String,
-    /// The line of `file` that the comment is about, from 1.
+    /// The line of `file` that the comment or the deduction is about, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// The name of the marks file.
@@ -53,6 +78,21 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
+    /// Whether the row has a part in its item's score.
+    pub fn moves_score(&self) -> bool {
+        self.points.is_some() || !self.deduction.is_empty()
+    }
+
+    /// Whether the row says nothing, as one does that waits to be filled in.
+    pub fn is_empty(&self) -> bool {
+        !self.moves_score() && self.comment.is_empty()
+    }
+
+    /// Whether the row applies this deduction of this item.
+    pub fn applies(&self, item: &str, deduction: &str) -> bool {
+        self.item == item && self.deduction == deduction
+    }
+
     /// Whether the two rows have the same content and are about the same version, wherever they stand.
     pub fn says_the_same(&self, other: &Self) -> bool {
         self.has_the_same_content(other) && self.version == other.version
@@ -63,12 +103,14 @@ impl Mark {
         (
             &self.item,
             self.points,
+            &self.deduction,
             &self.comment,
             &self.file,
             self.line,
         ) == (
             &other.item,
             other.points,
+            &other.deduction,
             &other.comment,
             &other.file,
             other.line,
@@ -102,12 +144,6 @@ impl Mark {
             about => format!("On {about}: {}", self.comment),
         }
     }
-
-    /// Whether it is about other work than this version.
-    pub fn is_stale(&self, version: &str) -> bool {
-        let own = self.version.as_ref().or(self.earlier_version.as_ref());
-        own.is_some_and(|own| own != version)
-    }
 }
 
 /// The two parts of a raw score, where the problem has a rubric.
@@ -128,7 +164,10 @@ pub(crate) struct ItemResult {
     /// `None` until it is marked, and while its marks differ.
     pub score: Option<Points>,
     pub max_score: Points,
-    /// Whether two rows give different points for the item.
+    /// Whether the rows disagree about the item's score.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_disputed: bool,
+    /// The deductions that the score follows from. There are none if a row states the score outright.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deductions: Vec<Deduction>,
 }

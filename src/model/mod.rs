@@ -116,6 +116,17 @@ impl Points {
         Self((points * 1e4).round() / 1e4 + 0.0)
     }
 
+    /// The score in hundredths of a point, rounded as the gradebook exports round it.
+    pub(crate) fn hundredths(self) -> i64 {
+        let digits = format!("{:.2}", self.0).replace('.', "");
+        digits.parse().unwrap_or_default()
+    }
+
+    /// The score to two decimals, as pages show it.
+    pub(crate) fn rounded(self) -> Self {
+        Self::new(self.hundredths() as f64 / 100.0)
+    }
+
     /// The score as a number.
     pub fn value(self) -> f64 {
         self.0

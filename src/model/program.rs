@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Mark;
-use crate::{file_name::base_name, notebook::script::Script, text};
+use crate::{
+    file_name::{base_name, unnumbered},
+    notebook::script::Script,
+    text,
+};
 
 /// The sources that were graded, decoded to UTF-8. The first file is the one to start from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -64,33 +67,6 @@ impl Program {
         )
     }
 
-    /// The index of the one file that a typed name means. The name may have fewer folders than the file's, or more.
-    pub fn file_named(&self, typed: &str) -> Option<usize> {
-        let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
-        let only = |fits: &dyn Fn(&str) -> bool| {
-            let mut fitting = (0..self.files.len()).filter(|&index| fits(&self.files[index].name));
-            match (fitting.next(), fitting.next()) {
-                (only, None) => only,
-                _ => None,
-            }
-        };
-        only(&|name| name == typed || typed.is_empty()).or_else(|| {
-            only(&|name| path(name).ends_with(&path(typed)) || path(typed).ends_with(&path(name)))
-        })
-    }
-
-    fn place(&self, file: &str, line: usize) -> Option<Place> {
-        let file = self.file_named(file)?;
-        (1..=self.files[file].text.lines().count())
-            .contains(&line)
-            .then_some(Place { file, line })
-    }
-
-    /// The place that a mark names, if the program has that file and that line.
-    pub fn place_of(&self, mark: &Mark) -> Option<Place> {
-        self.place(&mark.file, mark.line?)
-    }
-
     /// The first line of the program that a crash report or a compiler's message names.
     pub fn place_in(&self, message: &str) -> Option<Place> {
         let names = self
@@ -101,7 +77,7 @@ impl Program {
             .scripts()
             .find_map(|(name, script)| Some((name, script.line_named_in(name, message)?)));
         let (name, line) = in_notebook.or_else(|| text::first_place(message, names))?;
-        self.place(name, line)
+        Place::find(&self.files, name, line)
     }
 
     /// The base name and the cells of each file that was a notebook.
@@ -134,6 +110,23 @@ pub(crate) struct Source {
     pub text: String,
 }
 
+/// The index of the one file that a typed name means. The name may have fewer folders than the file's, or more. It may
+/// also differ by the number that a platform adds to a second upload.
+pub(crate) fn file_named(files: &[Source], typed: &str) -> Option<usize> {
+    let path = |name: &str| format!("/{}", name.replace('\\', "/").to_lowercase());
+    let ends_alike = |a: &str, b: &str| path(a).ends_with(&path(b)) || path(b).ends_with(&path(a));
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut fitting = (0..files.len()).filter(|&index| fits(&files[index].name));
+        match (fitting.next(), fitting.next()) {
+            (only, None) => only,
+            _ => None,
+        }
+    };
+    only(&|name| name == typed || typed.is_empty())
+        .or_else(|| only(&|name| ends_alike(name, typed)))
+        .or_else(|| only(&|name| ends_alike(&unnumbered(name), &unnumbered(typed))))
+}
+
 /// A line that exists in a [`Program`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
@@ -141,4 +134,14 @@ pub(crate) struct Place {
     pub file: usize,
     /// The line's number, from 1.
     pub line: usize,
+}
+
+impl Place {
+    /// The place that a file's name and a line mean, if the files have it.
+    pub fn find(files: &[Source], name: &str, line: usize) -> Option<Self> {
+        let file = file_named(files, name)?;
+        (1..=files[file].text.lines().count())
+            .contains(&line)
+            .then_some(Self { file, line })
+    }
 }

@@ -155,6 +155,9 @@ pub(crate) struct Question {
     pub kind: QuestionKind,
     /// What is in doubt, and what to look at. It is for the staff alone.
     pub text: String,
+    /// The doubt alone, where `text` goes on to say which file to edit. The marking page has buttons for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     /// Set if many results have this same question. It tells the question from others of its kind, so that one line can
     /// answer it for all of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -180,11 +183,21 @@ impl Question {
         Self {
             kind,
             text: text.into(),
+            doubt: None,
             subject: None,
             condition: None,
             answer: String::new(),
             line: String::new(),
             is_answered: false,
+        }
+    }
+
+    /// Adds advice that is of use only away from the marking page, such as which row of which file to edit.
+    pub fn with_advice(self, advice: &str) -> Self {
+        Self {
+            text: format!("{}; {advice}", self.text),
+            doubt: Some(self.text),
+            ..self
         }
     }
 

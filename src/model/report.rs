@@ -257,6 +257,13 @@ impl ProblemInfo {
             .sum()
     }
 
+    /// Whether another rubric has the same items with the same points, whatever their deductions are.
+    pub fn has_the_same_items(&self, rubric: &[RubricItem]) -> bool {
+        let [own, other] = [&self.rubric[..], rubric]
+            .map(|items| items.iter().map(|item| (&item.name, item.max_score)));
+        own.eq(other)
+    }
+
     /// A sentence to go with a score that lacks the rubric's points, if the problem has a rubric.
     pub fn rubric_left_out(&self) -> Option<String> {
         let items = self
@@ -314,7 +321,8 @@ impl ScoringRule {
     }
 }
 
-/// The start of the input and of the answer of a case that someone fails. It is for the staff alone.
+/// The start of the input and of the answer of a case that someone fails. Unless the case is a sample, it is for the
+/// staff alone.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Excerpt {
     pub problem: String,
@@ -322,4 +330,7 @@ pub(crate) struct Excerpt {
     pub case: String,
     pub input: String,
     pub answer: String,
+    /// Whether `input` is the source of a unit test, which has no answer. Students never see that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_test: bool,
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Adjustment, AdjustmentKind, CaseResult, Graded, Id, Judged, Lateness, Mark, Person, Points,
-    Question, QuestionKind, Source, TierResult, Verdict,
+    Adjustment, AdjustmentKind, CaseResult, Graded, Id, Judged, Lateness, Mark, Person, Place,
+    Points, Question, QuestionKind, Source, TierResult, Verdict,
 };
 
 /// How far grading got for one student and problem.
@@ -31,6 +31,11 @@ impl Status {
             Self::Error => "error",
         }
     }
+}
+
+fn version_of(texts: &[&str]) -> String {
+    let hash = blake3::hash(texts.join("\0").as_bytes());
+    format!("v{}", &hash.to_hex()[..8])
 }
 
 /// One student's result on one problem.
@@ -150,17 +155,33 @@ impl StudentResult {
             (None, Some(hash)) if self.status != Status::Missing => vec![hash.as_str()],
             _ => return "none".into(),
         };
-        format!(
-            "v{}",
-            &blake3::hash(texts.join("\0").as_bytes()).to_hex()[..8]
-        )
+        version_of(&texts)
+    }
+
+    /// The version that a new mark gets. Until it is known which file is meant, a marker reads all the sources, so the
+    /// mark is tied to those and still holds once a file has been named.
+    pub(crate) fn version_for_marks(&self) -> String {
+        match self.judged.program.is_none() && self.status != Status::Missing {
+            true => self.version_of_sources().unwrap_or(self.version()),
+            false => self.version(),
+        }
+    }
+
+    fn version_of_sources(&self) -> Option<String> {
+        let texts = Vec::from_iter(self.judged.sources.iter().map(|file| &*file.text));
+        (!texts.is_empty()).then(|| version_of(&texts))
+    }
+
+    /// Whether a mark is about other work than this.
+    pub(crate) fn is_stale(&self, mark: &Mark) -> bool {
+        let read = mark.version.as_ref().or(mark.earlier_version.as_ref());
+        read.is_some_and(|read| {
+            *read != self.version() && Some(read) != self.version_of_sources().as_ref()
+        })
     }
 
     pub(crate) fn has_stale_marks(&self) -> bool {
-        !self.graded.marks.is_empty() && {
-            let version = self.version();
-            self.graded.marks.iter().any(|mark| mark.is_stale(&version))
-        }
+        self.graded.marks.iter().any(|mark| self.is_stale(mark))
     }
 
     pub(crate) fn has_stale_override(&self) -> bool {
@@ -210,6 +231,23 @@ impl StudentResult {
             }
         }
         comments
+    }
+
+    /// The place in [`Self::code`] that a mark stands at. A mark on an earlier hand-in stands at no line of this one.
+    pub(crate) fn place_of(&self, mark: &Mark) -> Option<Place> {
+        let line = mark.line?;
+        match self.is_stale(mark) {
+            true => None,
+            false => Place::find(self.code(), &mark.file, line),
+        }
+    }
+
+    /// The student's id, followed by their name if that is known.
+    pub(crate) fn id_and_name(&self) -> String {
+        match &self.person.name {
+            Some(name) if *name != self.student => format!("{} {name}", self.student),
+            _ => self.student.clone(),
+        }
     }
 
     /// Which marks are lacking or in conflict, if the tests have a score and the result has none.
@@ -290,7 +328,7 @@ impl StudentResult {
             .iter()
             .any(|breach| !breach.is_doubtful);
         match self.judged.rules_penalty {
-            Some(lost) => Some(format!("breaks a rule: {lost} points off")),
+            Some(lost) => Some(format!("breaks a rule: {} points off", lost.rounded())),
             None if is_sure => Some("breaks a rule".into()),
             None => self
                 .judged
@@ -305,7 +343,6 @@ impl StudentResult {
         let is_disputed = self.items().iter().any(|item| item.is_disputed);
         match self.status {
             _ if is_disputed && self.score.is_none() => "marks differ".into(),
-            Status::Graded if self.open_marks().is_some() => "unmarked".into(),
             Status::Graded | Status::Missing
                 if self
                     .open_questions()
@@ -313,6 +350,7 @@ impl StudentResult {
             {
                 "needs an answer".into()
             }
+            Status::Graded if self.open_marks().is_some() => "unmarked".into(),
             Status::Graded => self.breach_remark().or(self.remark()).unwrap_or_default(),
             status => status.word().into(),
         }

@@ -13,6 +13,9 @@ pub(crate) struct Similar {
     /// The most alike first.
     pub pairs: Vec<SimilarPair>,
     pub warnings: Vec<String>,
+    /// Each student's id and name, by their id.
+    #[serde(skip)]
+    pub labels: std::collections::HashMap<String, String>,
 }
 
 /// The summary of the comparison on one problem.
@@ -51,6 +54,16 @@ pub(crate) struct Evidence {
     pub shared_mistakes: Vec<RareMistake>,
     #[serde(skip)]
     pub sides: [Side; 2],
+    /// Whether the two handed in the very same texts.
+    #[serde(skip)]
+    pub is_identical: bool,
+}
+
+impl Evidence {
+    pub fn has_starter(&self) -> bool {
+        let mut files = self.sides.iter().flat_map(|side| &side.files);
+        files.any(|file| !file.starter.is_empty())
+    }
 }
 
 /// Wrong outputs that both students of a pair give, and few others do.
@@ -77,4 +90,6 @@ pub(crate) struct MarkedFile {
     pub source: Source,
     /// The bytes of each part that matches, with a number that its counterpart has too.
     pub marks: Vec<(std::ops::Range<usize>, usize)>,
+    /// The bytes of each part that is code which everyone was given.
+    pub starter: Vec<std::ops::Range<usize>>,
 }

@@ -22,6 +22,7 @@ mod loading_tests;
 mod manifest;
 mod native;
 pub mod notebooks;
+pub mod rubric;
 mod scoring;
 mod script;
 mod setup;

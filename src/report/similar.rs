@@ -1,6 +1,6 @@
 //! Writes `similar.json` and `similar.html`, which are for the staff alone.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 use askama::Template;
 
@@ -18,6 +18,8 @@ const COLOURS: usize = 6;
 struct Segment {
     text: String,
     part: Option<usize>,
+    /// Whether it is code that everyone was given.
+    is_starter: bool,
     /// The other side's links lead here.
     starts_part: bool,
 }
@@ -25,10 +27,16 @@ struct Segment {
 /// Cuts a file into lines, and those into segments. Where matching parts lie within each other, the inner one shows.
 fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
     let source = &file.source.text;
-    let (mut marks, mut parts) = (file.marks.clone(), vec![None; source.len()]);
+    let (mut marks, mut parts) = (file.marks.clone(), vec![(None, false); source.len()]);
     marks.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.len()));
     for (bytes, part) in marks {
-        parts.get_mut(bytes).unwrap_or_default().fill(Some(part));
+        parts
+            .get_mut(bytes)
+            .unwrap_or_default()
+            .fill((Some(part), false));
+    }
+    for bytes in file.starter.iter().cloned() {
+        parts.get_mut(bytes).unwrap_or_default().fill((None, true));
     }
     let (mut start, mut started) = (0, std::collections::HashSet::new());
     let line = |line: &str| {
@@ -39,8 +47,9 @@ fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
             let text = text::visible(source.get(at..at + same.len()).unwrap_or_default());
             segments.push(Segment {
                 text,
-                part: same[0],
-                starts_part: same[0].is_some_and(|part| started.insert(part)),
+                part: same[0].0,
+                is_starter: same[0].1,
+                starts_part: same[0].0.is_some_and(|part| started.insert(part)),
             });
             at += same.len();
         }
@@ -54,6 +63,7 @@ fn lines_of(file: &MarkedFile) -> Vec<Vec<Segment>> {
             vec![Segment {
                 text,
                 part: None,
+                is_starter: false,
                 starts_part: false,
             }]
         };
@@ -77,12 +87,20 @@ struct Page<'s> {
 }
 
 impl<'s> Page<'s> {
-    /// The pairs on one problem that are shown side by side, each with its position among all pairs.
+    /// The pairs on one problem that are shown side by side, each with its position among all pairs. The flagged ones
+    /// come first.
     fn shown(&self, on: &SimilarOn) -> Vec<(usize, &'s SimilarPair)> {
         let pairs = self.found.pairs.iter().enumerate();
-        pairs
-            .filter(|(_, pair)| pair.problem == on.problem && pair.evidence.is_some())
-            .collect()
+        let own = pairs.filter(|(_, pair)| pair.problem == on.problem && pair.evidence.is_some());
+        let mut shown = Vec::from_iter(own);
+        shown.sort_by_key(|(_, pair)| !pair.flagged);
+        shown
+    }
+
+    /// The students' ids, each with its name if that is known.
+    fn labels(&self, students: &[String], separator: &str) -> String {
+        let label = |id: &String| self.found.labels.get(id).unwrap_or(id).clone();
+        Vec::from_iter(students.iter().map(label)).join(separator)
     }
 
     fn flagged(&self, on: &SimilarOn) -> usize {
@@ -119,5 +137,9 @@ pub fn write(found: &Similar, folder: &Path) -> Result<()> {
     let mut store = Store::open(folder)?;
     store.add_json("similar.json", found)?;
     store.add("similar.html", |file| Page { found }.write_into(file))?;
+    if let Ok(index) = std::fs::read_to_string(folder.join("index.html")) {
+        let index = super::pages::with_link_to_similar(&index);
+        store.add("index.html", |file| file.write_all(index.as_bytes()))?;
+    }
     store.commit()
 }

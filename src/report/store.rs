@@ -232,8 +232,12 @@ impl Store {
         self.add(&format!("{prefix}scores.csv"), |file| {
             scores::write_csv(report, file)
         })?;
+        let mut index = pages::index(report);
+        if self.folder.join(format!("{prefix}similar.html")).exists() {
+            index = pages::with_link_to_similar(&index);
+        }
         self.add(&format!("{prefix}index.html"), |file| {
-            pages::write_index(report, file)
+            file.write_all(index.as_bytes())
         })?;
         let feedback = format!("{prefix}feedback");
         let (mut unchanged, mut page) = (HashSet::new(), Vec::new());

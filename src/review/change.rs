@@ -3,45 +3,77 @@
 use serde::Deserialize;
 
 use super::{
-    rows::{Comment, Row, confirmed, point_rows, points_given, restoring},
+    deductions::DeductionEdit,
+    labels::{Labels, key_of},
+    mask::PLACEHOLDER,
+    overrides::{self, TypedOverride, have_the_same_override, override_token},
+    parts::{Part, PartKind},
+    questions,
+    rows::{
+        Comment, Line, Row, confirmed, deducting, point_rows, points_given, restoring, taking_off,
+    },
     state::{ReviewState, share_a_hand_in},
-    view::{self, TabView},
+    view::TabView,
 };
 use crate::{
     cache::lock_folder,
     class::regrade,
-    course::{marks::points_for, overrides},
+    course::marks::points_for,
     error::{AtPath, Error, Result, usage},
-    model::{Override, Points, ProblemInfo, StudentResult},
+    gradebook::marks::applied,
+    model::{Mark, Override, Place, Points, ProblemInfo, RubricItem, StudentResult},
 };
+
+/// Points that were typed for a rubric item.
+#[derive(Deserialize)]
+pub struct TypedPoints {
+    item: String,
+    /// Empty to take the points back.
+    points: String,
+    seen: Vec<Points>,
+    #[serde(default)]
+    seen_deductions: Vec<String>,
+    /// Whether every TA's row for the item gets them, which ends a conflict.
+    settles: bool,
+}
 
 /// One change from the page. A field `seen` holds what the tab showed before it. If the files now say something else,
 /// the change is refused, so that it overwrites nobody's work.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
-    /// Gives points for a rubric item, or takes them back if `points` is empty. With `settles`, every TA's row for the
-    /// item gets them, which ends a conflict.
-    Points {
+    Points(TypedPoints),
+    /// Gives full marks on each item that has no score yet.
+    FullMarks,
+    /// Applies a deduction or takes it off, at a line or else for the whole hand-in.
+    Deduct {
         item: String,
-        points: String,
-        seen: Vec<Points>,
-        settles: bool,
+        name: String,
+        place: Option<Line>,
+        applies: bool,
     },
+    Deduction(DeductionEdit),
     Comment(Comment),
-    Override {
-        points: String,
-        add: String,
-        reason: String,
-        comment: String,
-        seen: String,
-    },
+    Override(TypedOverride),
     /// Names the files to grade, by their positions among the hand-in's sources. With none, the grader chooses.
     Files {
         files: Vec<usize>,
     },
+    /// States when the hand-in came.
+    Time {
+        time: String,
+    },
     /// Confirms that the marks and the override hold for the hand-in as it is now.
     Confirm,
+    /// Lets the scores that wait for a question stand, or takes that back.
+    Answer {
+        question: String,
+        is_confirmed: bool,
+    },
+    /// Leaves the late penalty to the platform.
+    NoPenalty,
+    /// Grades the class again.
+    Batch,
     /// Writes back the rows that the files have lost.
     Restore,
     /// Accepts that those rows are gone.
@@ -66,8 +98,7 @@ fn save(review: &mut ReviewState, problem: &str, rows: &[(String, Row)]) -> Resu
             )),
         }
     })?;
-    review.take_in_own_change();
-    Ok(())
+    review.take_in_own_change()
 }
 
 fn no_longer_there() -> Error {
@@ -82,209 +113,343 @@ fn changed_elsewhere(what: &str) -> Error {
 
 /// Writes the lost rows back. It saves one subject at a time, since each may move the rows of the next.
 fn restore(review: &mut ReviewState) -> Result<()> {
-    let lost = Vec::from_iter(
-        review
-            .watch
-            .lost()
-            .map(|(subject, wanted)| (subject.clone(), wanted.clone())),
-    );
+    let lost = review.watch.lost();
+    let lost = Vec::from_iter(lost.map(|(subject, wanted)| (subject.clone(), wanted.clone())));
     for (subject, wanted) in lost {
         let result = review
             .class
             .results_on(&subject.problem)
             .find(|result| result.student == subject.student);
         let rows = restoring(result.ok_or_else(no_longer_there)?, &subject.topic, &wanted);
-        save(
-            review,
-            &subject.problem,
-            &Vec::from_iter(rows.into_iter().map(|row| (subject.student.clone(), row))),
-        )?;
+        let rows = Vec::from_iter(rows.into_iter().map(|row| (subject.student.clone(), row)));
+        save(review, &subject.problem, &rows)?;
     }
     Ok(())
 }
 
-/// Reads a field of the page; `None` if it is empty.
-fn parse_field<T>(text: &str, read: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>> {
-    Some(text.trim())
-        .filter(|text| !text.is_empty())
-        .map(read)
-        .transpose()
-        .map_err(Error::Usage)
+fn item_called<'p>(info: &'p ProblemInfo, name: &str) -> Result<&'p RubricItem> {
+    let item = info.rubric.iter().find(|own| own.name == name);
+    item.ok_or_else(|| changed_elsewhere("The rubric"))
 }
 
-/// The student's override with the page's four fields filled in. It is empty if they take it back.
-fn typed_override(
-    [points, add, reason, comment]: [&String; 4],
-    member: &StudentResult,
-    info: &ProblemInfo,
-) -> Result<Override> {
-    let mut new = Override {
-        points: parse_field(points, |points| {
-            overrides::final_score(points, info.max_score())
-        })?,
-        add: parse_field(add, |add| overrides::addition(add, info.max_score()))?,
-        reason: String::new(),
-        comment: comment.trim().into(),
-        version: None,
-        out_of: None,
-        ..member.graded.override_row.clone().unwrap_or_default()
-    };
-    if new != Override::default() {
-        new.version = new.moves_score().then(|| member.version());
-        new.out_of = new.moves_score().then(|| info.max_score());
-        new.reason = reason.trim().into();
-        overrides::check(&new).map_err(Error::Usage)?;
+/// One of the results that a change goes to.
+struct Target<'r> {
+    /// The result that the tab shows.
+    shown: &'r StudentResult,
+    /// That same result, or a partner's, or one of an alike set.
+    member: &'r StudentResult,
+    /// The set through which the change reaches the member, if it does.
+    set: Option<&'r Part>,
+    label: &'r str,
+    info: &'r ProblemInfo,
+    sheet: &'r str,
+}
+
+impl Target<'_> {
+    fn is_shown(&self) -> bool {
+        self.member.student == self.shown.student
     }
 
-    Ok(new)
-}
+    /// Whether the member has the very code that the TA is reading.
+    fn has_the_same_code(&self) -> bool {
+        self.set.is_none_or(|set| set.kind == PartKind::Identical)
+    }
 
-impl Change {
-    /// The rows that the change writes for `member`, who is the student shown or shares their hand-in. If another
-    /// member has a mark of their own that differs, that stays.
-    fn rows(
+    /// The member's line that stands for a line of the code that is shown. In other code, only the line of the shared
+    /// mistake has one.
+    fn place(&self, line: Option<Line>) -> Option<Place> {
+        let place = line?.into();
+        match self.set {
+            _ if self.member.version() == self.shown.version() => Some(place),
+            Some(set) if set.place_in(self.shown) == Some(place) => set.place_in(self.member),
+            _ => None,
+        }
+    }
+
+    /// If another member has marks of their own for the item, those stay.
+    fn points(&self, typed: &TypedPoints) -> Result<Vec<Mark>> {
+        let item = item_called(self.info, &typed.item)?;
+        let points = Some(typed.points.trim()).filter(|text| !text.is_empty());
+        let points = points.map(|text| points_for(item, text)).transpose();
+        let points = points.map_err(Error::Usage)?;
+        let given = points_given(self.member, &item.name);
+        let deductions = applied(item, &self.member.graded.marks);
+        let names = deductions.iter().map(|own| &own.name);
+        let is_as_seen = given == typed.seen && names.eq(&typed.seen_deductions);
+        let is_unmarked = given.is_empty() && deductions.is_empty();
+        if self.is_shown() && !is_as_seen {
+            return Err(changed_elsewhere(&item.name));
+        } else if !self.has_the_same_code() || !(is_as_seen || is_unmarked) {
+            return Ok(Vec::new());
+        }
+        Ok(point_rows(
+            self.member,
+            item,
+            points,
+            self.sheet,
+            typed.settles,
+        ))
+    }
+
+    /// Another member gets full marks only on the items on which the shown result does.
+    fn full_marks(&self) -> Vec<Mark> {
+        let [shown, own] = [self.shown, self.member].map(StudentResult::items);
+        let mut rows = Vec::new();
+        for ((item, shown), own) in self.info.rubric.iter().zip(shown).zip(own) {
+            let is_due = self.has_the_same_code()
+                && !shown.is_disputed
+                && shown.score.is_none_or(|score| score == item.max_score);
+            if is_due && own.score.is_none() && !own.is_disputed {
+                let points = Some(item.max_score);
+                rows.extend(point_rows(self.member, item, points, self.sheet, false));
+            }
+        }
+        rows
+    }
+
+    fn deduct(
         &self,
-        shown: &StudentResult,
-        member: &StudentResult,
-        info: &ProblemInfo,
-        sheet: &str,
-    ) -> Result<Vec<Row>> {
-        let is_shown = member.student == shown.student;
-        let by_hand = member.graded.override_row.clone().unwrap_or_default();
-        let marks = match self {
-            Self::Points {
+        item: &str,
+        name: &str,
+        line: Option<Line>,
+        applies: bool,
+    ) -> Result<Vec<Mark>> {
+        let item = item_called(self.info, item)?;
+        let deduction = item.deduction(name);
+        let deduction = deduction.ok_or_else(|| changed_elsewhere("The deduction"))?;
+        let (deduction, place) = ((item, deduction.name.as_str()), self.place(line));
+        if !applies {
+            return Ok(taking_off(self.member, deduction, place));
+        }
+        match deducting(self.member, deduction, place, self.sheet) {
+            Ok(rows) => Ok(rows),
+            Err(points) if self.is_shown() => Err(usage!(
+                "{} is set to {points}, so no deduction would count; empty its field first",
+                item.name
+            )),
+            Err(points) if self.set.is_some() => Err(usage!(
+                "{} has {} set to {points}, so no deduction would count; untick them, or empty that field",
+                self.label,
+                item.name
+            )),
+            Err(_) => Ok(Vec::new()),
+        }
+    }
+
+    fn confirmation(&self) -> Vec<Row> {
+        let member = self.member;
+        let stale = member
+            .graded
+            .marks
+            .iter()
+            .filter(|mark| member.is_stale(mark));
+        let marks = stale.map(|mark| Row::Mark(confirmed(mark, member.version_for_marks())));
+        let by_hand = member.has_stale_override().then(|| {
+            Row::Override(Override {
+                version: Some(member.version()),
+                ..member.graded.override_row.clone().unwrap_or_default()
+            })
+        });
+        marks.chain(by_hand).collect()
+    }
+
+    /// An override is for one student, unless it is partial credit for a set.
+    fn by_hand(&self, typed: &TypedOverride) -> Result<Vec<Row>> {
+        let (member, label) = (self.member, self.label);
+        let new = typed.for_member(self.shown, member)?;
+        if self.is_shown() && typed.seen != override_token(member) {
+            return Err(changed_elsewhere("The override"));
+        } else if self.is_shown() {
+            return Ok(vec![Row::Override(new)]);
+        } else if self.set.is_none() {
+            return Ok(Vec::new());
+        }
+        let own = member.graded.override_row.as_ref();
+        let has_own = own.is_some_and(|own| own.moves_score() || !own.comment.is_empty());
+        let items = member
+            .items()
+            .iter()
+            .map(|item| item.score.unwrap_or(item.max_score));
+        let sum: Points = items.chain(member.test_score()).chain(new.add).sum();
+        let cause = if new.points.is_some() {
+            "a final score is for one student; add points instead, or untick the others".into()
+        } else if has_own && !have_the_same_override(self.shown, member) {
+            format!("{label} has an override of their own; untick them")
+        } else if new.add.is_some_and(|add| add.value() > 0.0) && sum > member.max_score {
+            format!("that could take {label} past the maximum; add less, or untick them")
+        } else {
+            return Ok(vec![Row::Override(new)]);
+        };
+        Err(Error::Usage(cause))
+    }
+
+    /// The rows that a change writes for the member.
+    fn rows(&self, change: &Change) -> Result<Vec<Row>> {
+        let marks = match change {
+            Change::Points(typed) => self.points(typed)?,
+            Change::FullMarks => self.full_marks(),
+            Change::Deduct {
                 item,
-                points,
-                seen,
-                settles,
-            } => {
-                let item = info
-                    .rubric
+                name,
+                place,
+                applies,
+            } => self.deduct(item, name, *place, *applies)?,
+            Change::Comment(comment) if self.is_shown() || comment.is_for(self.member) => {
+                comment.rows(self.member, self.place(comment.place), self.sheet)
+            }
+            Change::Override(typed) => return self.by_hand(typed),
+            Change::Confirm if self.set.is_none() => return Ok(self.confirmation()),
+            Change::Files { files } if self.set.is_none() => {
+                let sources = files
                     .iter()
-                    .find(|own| own.name == *item)
-                    .ok_or_else(|| changed_elsewhere("The rubric"))?;
-                let points = parse_field(points, |points| points_for(item, points))?;
-                match (points_given(member, &item.name), is_shown) {
-                    (now, true) if now != *seen => return Err(changed_elsewhere(&item.name)),
-                    (now, false) if now != *seen && !now.is_empty() => Vec::new(),
-                    _ => point_rows(member, item, points, sheet, *settles),
-                }
-            }
-            Self::Comment(comment) if is_shown || comment.is_for(member) => {
-                comment.rows(member, sheet)
-            }
-            Self::Confirm => {
-                let stale = member
-                    .graded
-                    .marks
-                    .iter()
-                    .filter(|mark| mark.is_stale(&member.version()));
-                let mut rows =
-                    Vec::from_iter(stale.map(|mark| Row::Mark(confirmed(mark, member.version()))));
-                let version = Some(member.version());
-                if member.has_stale_override() {
-                    rows.push(Row::Override(Override { version, ..by_hand }));
-                }
-                return Ok(rows);
-            }
-            Self::Override {
-                points,
-                add,
-                reason,
-                comment,
-                seen,
-            } if is_shown => {
-                if *seen != view::override_token(member) {
-                    return Err(changed_elsewhere("The override"));
-                }
-                return Ok(vec![Row::Override(typed_override(
-                    [points, add, reason, comment],
-                    member,
-                    info,
-                )?)]);
-            }
-            Self::Files { files } => {
-                let names = files
-                    .iter()
-                    .filter_map(|&file| Some(shown.judged.sources.get(file)?.name.as_str()));
-                let new = Override {
-                    file: Vec::from_iter(names).join(";"),
-                    ..by_hand
-                };
-                let is_idle = Override {
-                    reason: String::new(),
-                    version: None,
-                    ..new.clone()
-                } == Override::default();
-                return Ok(vec![Row::Override(if is_idle {
-                    Override::default()
-                } else {
-                    new
-                })]);
+                    .filter_map(|&file| self.shown.judged.sources.get(file));
+                let names = Vec::from_iter(sources.map(|source| source.name.as_str()));
+                return Ok(vec![Row::Override(overrides::naming(self.member, &names))]);
             }
             _ => Vec::new(),
         };
         Ok(marks.into_iter().map(Row::Mark).collect())
     }
+}
 
-    /// Checks the change against the files as they are now, and saves it. A choice of files also grades the hand-in
-    /// again.
-    pub fn carry_out(self, sight: &TabView, review: &mut ReviewState) -> Result<()> {
-        let lock = lock_folder(&review.course.folder()).writing(&review.course.folder())?;
+/// The result that the tab shows, unless a batch has replaced its code since.
+fn shown_result<'r>(sight: &TabView, review: &'r ReviewState) -> Result<&'r StudentResult> {
+    let shown = sight.result(review).ok_or_else(no_longer_there)?;
+    match sight.version == Some(shown.version()) {
+        true => Ok(shown),
+        false => Err(usage!(
+            "a batch has brought in other code for this student; read it first"
+        )),
+    }
+}
+
+/// The shown result, and those of the partners whom the tab's changes also go to.
+fn with_partners<'r>(sight: &TabView, review: &'r ReviewState) -> Result<Vec<&'r StudentResult>> {
+    let shown = shown_result(sight, review)?;
+    let is_meant = |other: &&StudentResult| {
+        other.student == shown.student || (!sight.is_alone && share_a_hand_in(shown, other))
+    };
+    let results = review.class.results.iter();
+    Ok(results
+        .filter(|other| other.problem == shown.problem)
+        .filter(is_meant)
+        .collect())
+}
+
+impl Change {
+    /// Refuses a text from which names were blotted out, since saving it would lose them.
+    fn check_texts(&self) -> Result<()> {
+        let texts = match self {
+            Self::Comment(comment) => vec![&comment.text],
+            Self::Override(typed) => typed.reason.iter().chain(&typed.comment).collect(),
+            _ => Vec::new(),
+        };
+        match texts.iter().any(|text| text.contains(PLACEHOLDER)) {
+            true => Err(usage!(
+                "a name is hidden in this text; show names to edit it"
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// The rows for the shown result, its partners and the ticked members of the tab's set.
+    fn rows(&self, sight: &TabView, review: &ReviewState) -> Result<Vec<(String, Row)>> {
+        let (shown, partners) = (shown_result(sight, review)?, with_partners(sight, review)?);
+        let info = review.graded.problem(&shown.problem);
+        let info = info.ok_or_else(no_longer_there)?;
+        let set = sight
+            .part(review)
+            .filter(|part| part.is_alike() && part.has(shown));
+        if set.is_none() && !sight.others.is_empty() {
+            return Err(usage!("a batch has changed this set; choose it again"));
+        }
+        let labels = Labels::new(review, sight.hides_names);
+        let mut rows = Vec::new();
+        for member in review.class.results_on(&shown.problem) {
+            let set = set.filter(|set| set.has(member) && sight.others.contains(&key_of(member)));
+            let is_partner = partners.iter().any(|own| own.student == member.student);
+            if set.is_none() && !is_partner {
+                continue;
+            }
+            // Partial credit for a set reaches a partner who is in it, although an override as such would not.
+            let is_credit = matches!(self, Self::Override(_)) && member.student != shown.student;
+            let target = Target {
+                shown,
+                member,
+                set: if is_partner && !is_credit { None } else { set },
+                label: labels.name(&member.student),
+                info,
+                sheet: &review.sheet,
+            };
+            let own = target.rows(self)?.into_iter();
+            rows.extend(own.map(|row| (member.student.clone(), row)));
+        }
+        Ok(rows)
+    }
+
+    /// Checks the change against the files as they are now, and saves it under the reports' lock.
+    fn save(&self, sight: &TabView, review: &mut ReviewState) -> Result<()> {
+        let _lock = lock_folder(&review.course.folder()).writing(&review.course.folder())?;
         review.refresh();
         if let Some(read_error) = &review.read_error {
             return Err(usage!("{read_error}"));
         }
         review.revision += 1;
+        self.check_texts()?;
         match self {
-            Self::Restore => return restore(review),
+            Self::Batch | Self::NoPenalty | Self::Time { .. } => Ok(()),
+            Self::Restore => restore(review),
             Self::Forget => {
                 review.watch.accept_all();
-                return Ok(());
+                review.store_journal()
             }
-            _ => {}
+            Self::Answer {
+                question,
+                is_confirmed,
+            } => questions::confirm(review, question, *is_confirmed),
+            Self::Deduction(edit) => {
+                let problem = &sight.result(review).ok_or_else(no_longer_there)?.problem;
+                let info = review
+                    .graded
+                    .problem(problem)
+                    .ok_or_else(no_longer_there)?
+                    .clone();
+                edit.save(review, &info.name, item_called(&info, &edit.item)?)
+            }
+            _ => {
+                let problem = shown_result(sight, review)?.problem.clone();
+                let rows = self.rows(sight, review)?;
+                save(review, &problem, &rows)
+            }
         }
-        let shown = sight.result(review).ok_or_else(no_longer_there)?;
-        if sight.version.as_ref() != Some(&shown.version()) {
-            return Err(usage!(
-                "a batch has brought in other code for this student; read it first"
-            ));
+    }
+
+    /// Saves the change, and grades again whatever it makes out of date.
+    pub fn carry_out(self, sight: &TabView, review: &mut ReviewState) -> Result<()> {
+        self.save(sight, review)?;
+        match &self {
+            Self::NoPenalty => questions::drop_late_penalty(review),
+            Self::Batch => questions::run_batch(review),
+            Self::Time { time } => {
+                let results = Vec::from_iter(with_partners(sight, review)?.into_iter().cloned());
+                questions::state_time(review, &results, time)
+            }
+            Self::Files { .. } => {
+                let results = with_partners(sight, review)?.into_iter();
+                let students = Vec::from_iter(results.map(|result| result.student.clone()));
+                let settings = (review.request.settings)();
+                let trial =
+                    regrade::grade_again(&review.gradebook(), &students, &review.folder, settings);
+                trial
+                    .and_then(|trial| review.publish(Some(&trial)))
+                    .map_err(|error| {
+                        usage!(
+                            "the grade, though your choice of files is: {error}; {}",
+                            review.gradebook().regrade_advice()
+                        )
+                    })
+            }
+            _ => Ok(()),
         }
-        let info = review
-            .graded
-            .problem(&shown.problem)
-            .ok_or_else(no_longer_there)?
-            .clone();
-        let is_meant = |other: &&StudentResult| {
-            other.student == shown.student || (!sight.is_alone && share_a_hand_in(shown, other))
-        };
-        let (mut rows, mut students) = (Vec::new(), Vec::new());
-        for member in review.class.results_on(&info.name).filter(is_meant) {
-            rows.extend(
-                self.rows(shown, member, &info, &review.sheet)?
-                    .into_iter()
-                    .map(|row| (member.student.clone(), row)),
-            );
-            students.push(member.student.clone());
-        }
-        save(review, &info.name, &rows)?;
-        drop(lock);
-        if let Self::Files { .. } = self {
-            let trial = regrade::grade_again(
-                &review.gradebook(),
-                &students,
-                &review.folder,
-                (review.request.settings)(),
-            );
-            trial
-                .and_then(|trial| review.publish(Some(&trial)))
-                .map_err(|error| {
-                    usage!(
-                        "the grade, though your choice of files is: {error}; {}",
-                        review.gradebook().regrade_advice()
-                    )
-                })?;
-        }
-        Ok(())
     }
 }

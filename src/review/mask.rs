@@ -3,20 +3,25 @@
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use crate::model::StudentResult;
+use crate::model::{Report, StudentResult};
 
-const PLACEHOLDER: &str = "▒▒▒";
+pub const PLACEHOLDER: &str = "▒▒▒";
+/// A match of this many letters is hidden even inside a longer word, as in `alovelace`.
+const UNMISTAKABLE_LETTERS: usize = 5;
 
-/// Replaces the names and ids of one hand-in's students with a placeholder.
+/// Replaces the names and ids of some students with a placeholder.
 pub struct NameMask {
     /// Matches the ids that no other word of a program is likely to be.
     ids: Option<Regex>,
+    /// Matches those ids, and each word of the names. It is for messages, which quote numbers.
+    names: Option<Regex>,
     /// Matches every id, and each word of the names. It is not used on code, where `Long`, `max` or `101` may occur by
     /// chance.
     all: Option<Regex>,
 }
 
-fn any_of(mut words: Vec<&str>) -> Option<Regex> {
+/// Matches any of the words, and several of them run together.
+fn any_of(mut words: Vec<&str>, ignores_case: bool) -> Option<Regex> {
     words.sort_by_key(|word| std::cmp::Reverse(word.len()));
     // Students often spell their names without the accents.
     let letter = |c: char| match c {
@@ -32,8 +37,9 @@ fn any_of(mut words: Vec<&str>) -> Option<Regex> {
     if choices.is_empty() {
         return None;
     }
-    RegexBuilder::new(&choices)
-        .case_insensitive(true)
+    RegexBuilder::new(&format!("(?:{choices})+"))
+        .case_insensitive(ignores_case)
+        .size_limit(usize::MAX)
         .build()
         .ok()
 }
@@ -51,7 +57,13 @@ fn masked_text(text: &str, words: Option<&Regex>) -> String {
         let (word, range) = (&found[0], found.get_match().range());
         let is_inside = joins(text[..range.start].chars().next_back(), word.chars().next())
             || joins(word.chars().next_back(), text[range.end..].chars().next());
-        if is_inside { word } else { PLACEHOLDER }.to_owned()
+        let letters = word.chars().filter(|c| c.is_alphabetic()).count();
+        if is_inside && letters < UNMISTAKABLE_LETTERS {
+            word
+        } else {
+            PLACEHOLDER
+        }
+        .to_owned()
     };
     words.map_or(text.into(), |words| {
         words.replace_all(text, replace).into_owned()
@@ -61,6 +73,16 @@ fn masked_text(text: &str, words: Option<&Regex>) -> String {
 impl NameMask {
     /// `members` are the results of all who share the hand-in.
     pub fn new(members: &[&StudentResult]) -> Self {
+        Self::of(members, true)
+    }
+
+    /// A mask for texts that may name anyone. It heeds letter case, since a class has many names that are also words.
+    pub fn of_class(class: &Report) -> Self {
+        let students = class.students().map(|results| &results[0]);
+        Self::of(&Vec::from_iter(students), false)
+    }
+
+    fn of(members: &[&StudentResult], ignores_case: bool) -> Self {
         let ids = members.iter().flat_map(|member| {
             [&member.student]
                 .into_iter()
@@ -80,9 +102,11 @@ impl NameMask {
             id.contains(|c: char| c.is_ascii_digit())
                 && (id.len() > 5 || id.len() > 2 && id.parse::<u64>().is_err())
         };
+        let rare_ids = ids.iter().copied().filter(is_rare);
         Self {
-            ids: any_of(ids.iter().copied().filter(is_rare).collect()),
-            all: any_of(words.chain(ids.iter().copied()).collect()),
+            ids: any_of(rare_ids.clone().collect(), ignores_case),
+            names: any_of(words.clone().chain(rare_ids).collect(), ignores_case),
+            all: any_of(words.chain(ids.iter().copied()).collect(), ignores_case),
         }
     }
 
@@ -96,9 +120,10 @@ impl NameMask {
         masked_text(text, self.ids.as_ref())
     }
 
-    /// Masks the messages in a result's JSON. They quote numbers, so only the files' names and the rare ids are hidden.
-    fn messages(&self, value: &mut Value, files: &[(&str, String)]) {
-        const TEXTS: [&str; 8] = [
+    /// Masks the messages in a result's JSON. `files` has each name of a file with its masked form, and `is_message`
+    /// says whether `value` is under the key of a message.
+    fn messages(&self, value: &mut Value, files: &[(&str, String)], is_message: bool) {
+        const KEYS: [&str; 11] = [
             "message",
             "hint",
             "compile_output",
@@ -107,22 +132,26 @@ impl NameMask {
             "file",
             "talk",
             "actual",
+            "refused",
+            "reason",
+            "comment",
         ];
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.messages(item, files)),
+            Value::Array(items) => {
+                for item in items {
+                    self.messages(item, files, is_message);
+                }
+            }
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    match field {
-                        Value::String(text) if TEXTS.contains(&name.as_str()) => {
-                            *text = self.code(
-                                &files.iter().fold(text.clone(), |text, (name, masked)| {
-                                    text.replace(name, masked)
-                                }),
-                            );
-                        }
-                        _ => self.messages(field, files),
-                    }
+                    self.messages(field, files, KEYS.contains(&name.as_str()));
                 }
+            }
+            Value::String(text) if is_message => {
+                for (name, masked) in files {
+                    *text = text.replace(name, masked);
+                }
+                *text = masked_text(text, self.names.as_ref());
             }
             _ => {}
         }
@@ -142,7 +171,7 @@ impl NameMask {
             .map(|name| (name, self.prose(name)));
         let names = Vec::from_iter(names.filter(|(name, masked)| name != masked));
         let mut value = serde_json::to_value(result).ok()?;
-        self.messages(&mut value, &names);
+        self.messages(&mut value, &names, false);
         let mut masked: StudentResult = serde_json::from_value(value).ok()?;
         for file in masked
             .judged
@@ -177,9 +206,10 @@ mod tests {
         )]);
         assert_eq!(
             mask.prose("by MaxLong (101, B0429_hw), 作者王小明: maximum along 1010"),
-            "by ▒▒▒▒▒▒ (▒▒▒, ▒▒▒_hw), 作者▒▒▒: maximum along 1010"
+            "by ▒▒▒ (▒▒▒, ▒▒▒_hw), 作者▒▒▒: maximum along 1010"
         );
         assert_eq!(mask.prose("jose"), PLACEHOLDER);
+        assert_eq!(mask.prose("longmax_101_sum.c"), "▒▒▒_▒▒▒_sum.c");
         assert_eq!(
             mask.code("long max = 101; b0429();"),
             "long max = 101; ▒▒▒();"

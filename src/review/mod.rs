@@ -1,15 +1,22 @@
 //! `grader review`: serves a local page on which the staff read and mark the hand-ins.
 //!
-//! The page has no store of its own. It shows the standing grades and the staff's files, and saves each change as rows
-//! in those files. So a spreadsheet and the page can be used side by side, and a batch gives the same grades.
+//! The page has no store of its own. It shows the standing grades and the staff's files, and saves each change in those
+//! files. So a spreadsheet and the page can be used side by side, and a batch gives the same grades.
 
 mod browser;
 mod change;
+mod deductions;
 mod guard;
+mod hand_in;
+mod labels;
 mod mask;
 mod notebook;
+mod overrides;
+mod parts;
+mod questions;
 mod rows;
 mod server;
+mod stamps;
 mod state;
 mod view;
 mod watch;
@@ -33,12 +40,16 @@ pub struct ReviewRequest {
     pub problems: Vec<String>,
     /// The TA whose own marks file takes the marks.
     pub marker: Option<String>,
+    /// The section of the roster that each tab starts with.
+    pub section: Option<String>,
+    /// The share that each tab starts with, from 1, and the number of equal shares.
+    pub share: Option<(usize, usize)>,
     pub hides_names: bool,
     /// The port to listen on; any free one if `None`.
     pub port: Option<u16>,
     pub opens_browser: bool,
     pub out: Option<PathBuf>,
-    /// Makes the settings for grading a hand-in again, once its file has been named.
+    /// Makes the settings for grading again, once a file has been named or a time stated.
     pub settings: Box<dyn Fn() -> Settings + Send + Sync>,
 }
 

@@ -1,21 +1,30 @@
-//! Turns a change on the page into the rows of marks and overrides to write. It reads and writes no file.
+//! Turns a change on the page into the rows of marks to write. It reads and writes no file.
 
 use serde::Deserialize;
 
 use super::watch::{Statement, Statements, Topic, parts_of};
 use crate::{
-    gradebook::marks::scored,
-    model::{Mark, Override, Points, RubricItem, StudentResult},
+    gradebook::marks::{deductions_apart, scored},
+    model::{Mark, Override, Place, Points, RubricItem, StudentResult},
 };
+
+/// A line as the page names it: by its file's position, and its number.
+#[derive(Clone, Copy, Deserialize)]
+pub struct Line(usize, usize);
+
+impl From<Line> for Place {
+    fn from(Line(file, line): Line) -> Self {
+        Self { file, line }
+    }
+}
 
 /// A comment that the page adds, edits or removes.
 #[derive(Deserialize)]
 pub struct Comment {
     /// The text; empty to remove the comment.
-    text: String,
+    pub text: String,
     item: String,
-    /// A file's position, and a line.
-    place: Option<(usize, usize)>,
+    pub place: Option<Line>,
     /// The id of the comment that it replaces.
     was: Option<String>,
 }
@@ -42,13 +51,34 @@ fn without_points(mark: &Mark) -> Mark {
     }
 }
 
-fn without_comment(mark: &Mark) -> Mark {
+fn without_place(mark: Mark) -> Mark {
     Mark {
-        comment: String::new(),
         file: String::new(),
         line: None,
-        ..rewritten(mark)
+        ..mark
     }
+}
+
+/// Takes the place out of a row in which nothing is left that could stand at one.
+fn tidied(mark: Mark) -> Mark {
+    match mark.comment.is_empty() && mark.deduction.is_empty() {
+        true => without_place(mark),
+        false => mark,
+    }
+}
+
+fn without_comment(mark: &Mark) -> Mark {
+    tidied(Mark {
+        comment: String::new(),
+        ..rewritten(mark)
+    })
+}
+
+fn without_deduction(mark: &Mark) -> Mark {
+    tidied(Mark {
+        deduction: String::new(),
+        ..rewritten(mark)
+    })
 }
 
 /// A stale mark, confirmed for the new version. The line that its comment named may hold other code now, so the place
@@ -58,17 +88,21 @@ pub fn confirmed(mark: &Mark, version: String) -> Mark {
         true => mark.comment.clone(),
         false => mark.comment_with_place(true),
     };
-    Mark {
+    without_place(Mark {
         version: Some(version),
         comment,
-        ..without_comment(mark)
-    }
+        ..mark.clone()
+    })
 }
 
-fn blank(result: &StudentResult, sheet: &str) -> Mark {
+/// A new row of the TA's own `sheet` that says nothing yet.
+fn blank(result: &StudentResult, sheet: &str, place: Option<Place>) -> Mark {
+    let place = place.and_then(|place| Some((&result.code().get(place.file)?.name, place.line)));
     Mark {
         sheet: sheet.into(),
-        version: Some(result.version()),
+        version: Some(result.version_for_marks()),
+        file: place.map(|(name, _)| name.clone()).unwrap_or_default(),
+        line: place.map(|(_, line)| line),
         ..Mark::default()
     }
 }
@@ -81,6 +115,7 @@ pub fn points_given(result: &StudentResult, item: &str) -> Vec<Points> {
 }
 
 /// The rows that give an item these points, or none. They change only the TA's own `sheet`, unless `settles` is set.
+/// Points that settle a conflict also take off the other TAs' deductions.
 pub fn point_rows(
     result: &StudentResult,
     item: &RubricItem,
@@ -91,28 +126,70 @@ pub fn point_rows(
     let old = scored(&item.name, &result.graded.marks)
         .map(|(_, mark)| mark)
         .filter(|mark| settles || mark.sheet == sheet);
-    let (mut rows, version) = (Vec::new(), result.version());
+    let (mut rows, version) = (Vec::new(), result.version_for_marks());
     for mark in old {
-        // Its comment is still about the earlier hand-in.
-        rows.push(match mark.is_stale(&version) && !mark.comment.is_empty() {
-            true => without_points(mark),
-            false => Mark {
-                points,
-                out_of: Some(item.max_score),
-                version: Some(version.clone()),
-                ..mark.clone()
+        // The rest of the row is still about the earlier hand-in.
+        rows.push(
+            match result.is_stale(mark) && !without_points(mark).is_empty() {
+                true => without_points(mark),
+                false => Mark {
+                    points,
+                    out_of: Some(item.max_score),
+                    version: Some(version.clone()),
+                    ..mark.clone()
+                },
             },
-        });
+        );
     }
     if points.is_some() && rows.iter().all(|row| row.points.is_none()) {
         rows.push(Mark {
             item: item.name.clone(),
             points,
             out_of: Some(item.max_score),
-            ..blank(result, sheet)
+            ..blank(result, sheet, None)
         });
     }
+    if settles && points.is_some() {
+        let others = deductions_apart(&item.name, &result.graded.marks);
+        rows.extend(others.iter().map(without_deduction));
+    }
     rows
+}
+
+/// The rows that apply a deduction at a line, or to the whole hand-in. Full marks in the TA's own `sheet` give way to
+/// it. The error has any other points that the item was given, since those would keep the deduction from counting.
+pub fn deducting(
+    result: &StudentResult,
+    (item, deduction): (&RubricItem, &str),
+    place: Option<Place>,
+    sheet: &str,
+) -> Result<Vec<Mark>, Points> {
+    let mut given = points_given(result, &item.name).into_iter();
+    if let Some(points) = given.find(|&points| points != item.max_score) {
+        return Err(points);
+    }
+    let mut rows = point_rows(result, item, None, sheet, false);
+    let is_there = result.graded.marks.iter().any(|mark| {
+        mark.applies(&item.name, deduction) && (place.is_none() || result.place_of(mark) == place)
+    });
+    rows.extend((!is_there).then(|| Mark {
+        item: item.name.clone(),
+        deduction: deduction.into(),
+        ..blank(result, sheet, place)
+    }));
+    Ok(rows)
+}
+
+/// The rows that take a deduction off a line, or else off the whole hand-in, whichever TA applied it.
+pub fn taking_off(
+    result: &StudentResult,
+    (item, deduction): (&RubricItem, &str),
+    place: Option<Place>,
+) -> Vec<Mark> {
+    let marks = result.graded.marks.iter().filter(|mark| {
+        mark.applies(&item.name, deduction) && (place.is_none() || result.place_of(mark) == place)
+    });
+    marks.map(without_deduction).collect()
 }
 
 impl Comment {
@@ -126,7 +203,8 @@ impl Comment {
         })
     }
 
-    pub fn rows(&self, result: &StudentResult, sheet: &str) -> Vec<Mark> {
+    /// The rows for one result, in whose code a new comment stands at `place`.
+    pub fn rows(&self, result: &StudentResult, place: Option<Place>, sheet: &str) -> Vec<Mark> {
         let is_old = |mark: &&Mark| !mark.comment.is_empty() && self.was == Some(mark.comment_id());
         let old = Vec::from_iter(result.graded.marks.iter().filter(is_old));
         let said = |mark: Mark| Mark {
@@ -136,11 +214,12 @@ impl Comment {
         };
         let mut rows = Vec::new();
         for mark in &old {
-            if mark.points.is_some() && (mark.item != self.item || self.text.trim().is_empty()) {
+            if mark.moves_score() && (mark.item != self.item || self.text.trim().is_empty()) {
                 rows.extend([
                     without_comment(mark),
                     said(Mark {
                         row: 0,
+                        deduction: String::new(),
                         ..without_points(mark)
                     }),
                 ]);
@@ -149,15 +228,7 @@ impl Comment {
             }
         }
         if old.is_empty() {
-            let place = self
-                .place
-                .and_then(|(file, line)| Some((result.code().get(file)?.name.clone(), line)));
-            let (file, line) = place.unzip();
-            rows.push(said(Mark {
-                file: file.unwrap_or_default(),
-                line,
-                ..blank(result, sheet)
-            }));
+            rows.push(said(blank(result, sheet, place)));
         }
         rows.retain(|row| row.row != 0 || !row.comment.is_empty());
         rows
@@ -172,6 +243,7 @@ pub fn restoring(result: &StudentResult, topic: &Topic, wanted: &Statements) -> 
             match (wanted.contains_key(&description), topic) {
                 (true, _) => drop(lacking.remove(&description)),
                 (false, Topic::Points { .. }) => rows.push(Row::Mark(without_points(mark))),
+                (false, Topic::Deduction { .. }) => rows.push(Row::Mark(without_deduction(mark))),
                 (false, _) => rows.push(Row::Mark(without_comment(mark))),
             }
         }

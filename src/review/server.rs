@@ -90,6 +90,9 @@ fn handle(
             concat!(
                 include_str!("page/show.js"),
                 include_str!("page/edit.js"),
+                include_str!("page/deductions.js"),
+                include_str!("page/parts.js"),
+                include_str!("page/questions.js"),
                 include_str!("page/keys.js")
             ),
         ),

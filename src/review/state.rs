@@ -3,31 +3,37 @@
 //! Other programs may change those files at any time, so they are checked again on every request.
 
 use std::{
-    collections::HashMap,
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap},
     fs,
-    os::unix::fs::MetadataExt,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
-use super::{ReviewRequest, watch::LossWatch};
+use super::{
+    ReviewRequest,
+    mask::NameMask,
+    parts::{self, Part},
+    stamps::{Stamps, open_elsewhere},
+    watch::{Journal, LossWatch},
+};
 use crate::{
-    cache::Key,
+    cache::replace_file,
     class::regrade,
-    course::{self, Assignment, AssignmentQuery, Course, is_chosen, marks, problem_name},
-    error::{Result, suggest, usage},
+    course::{Assignment, AssignmentQuery, Course, is_chosen, marks, problem_name},
+    error::{AtPath, Result, suggest, usage},
     export,
     gradebook::{
-        Gradebook,
-        marks::is_to_do,
+        Gradebook, inputs,
         open::{AssignmentGrades, no_class},
         publish::amend,
         questions,
     },
     languages::Languages,
-    model::{Messages, ProblemInfo, Report, StudentResult},
+    model::{Messages, Override, Report, StudentResult},
     notebook::Template,
     platforms::shared_name,
+    problem::rubric,
 };
 
 /// How long the typing must pause before the class's reports are written again.
@@ -37,32 +43,40 @@ const PAUSE: Duration = Duration::from_millis(700);
 pub struct ReviewState {
     pub request: ReviewRequest,
     pub course: Course,
-    assignment: Assignment,
+    pub assignment: Assignment,
     pub folder: PathBuf,
     /// The marks file that new rows go to.
     pub sheet: String,
     pub languages: Languages,
     /// The staff's notebooks of each problem that has any.
     pub templates: HashMap<String, Vec<Template>>,
-    /// The standing grades, as `class.json` has them.
+    /// The folder of each problem that the course has.
+    pub problem_folders: BTreeMap<String, PathBuf>,
+    /// The standing grades as `class.json` has them, but with today's deductions in each rubric.
     pub graded: Report,
+    /// Whether those deductions differ from the ones in `class.json`.
+    has_other_deductions: bool,
     /// The same grades under today's marks and overrides.
     pub class: Report,
+    /// The sections, the shares and the sets of alike hand-ins.
+    pub parts: Vec<Part>,
+    /// The mask for the whole class's names, which is made when a tab first hides them.
+    class_mask: OnceCell<NameMask>,
     pub watch: LossWatch,
     /// Why the files cannot be read. Nothing is saved meanwhile.
     pub read_error: Option<String>,
     /// A number that grows with every change, so that a tab can tell whether it is up to date.
     pub revision: u64,
     /// Warnings about the problems and the hand-ins that have changed since the batch.
-    outdated: Vec<String>,
+    pub outdated: Vec<String>,
     /// Why the reports could not be written, if the last try failed.
     unpublished: Option<String>,
     /// When the marks last changed, if `class.json` does not have them yet.
     due_since: Option<Instant>,
     /// Whether a score has moved since the page was started.
-    has_moved: bool,
-    /// Fingerprints of `class.json` and of the staff's files, as they were when they were last read.
-    stamps: [String; 2],
+    pub has_moved: bool,
+    /// The files' fingerprints when they were last read.
+    stamps: Stamps,
 }
 
 /// Refuses grades that cannot be marked: those of an older release, and those with another rubric than today's.
@@ -117,19 +131,23 @@ impl ReviewState {
         check(&grades.gradebook()?, &request.problems)?;
         let graded = grades.gradebook()?.class.clone();
         let gradebook = grades.gradebook()?;
-        let of_problem = |info: &ProblemInfo| {
-            let problem = gradebook.problem_now(info).ok()?;
-            Some((
-                info.name.clone(),
-                problem.task.notebooks()?.templates.clone(),
-            ))
-        };
-        let templates = graded.problems.iter().filter_map(of_problem).collect();
+        let (mut templates, mut problem_folders) = (HashMap::new(), BTreeMap::new());
+        for info in &graded.problems {
+            if let Ok(problem) = gradebook.problem_now(info) {
+                let notebooks = problem.task.notebooks();
+                templates.extend(notebooks.map(|own| (info.name.clone(), own.templates.clone())));
+                problem_folders.insert(info.name.clone(), problem.folder);
+            }
+        }
         let mut review = Self {
             templates,
+            problem_folders,
+            has_other_deductions: false,
+            parts: Vec::new(),
+            class_mask: OnceCell::new(),
             sheet: marks::file_of(request.marker.as_deref())?,
             languages: Languages::load(&request.root.join("languages"))?,
-            watch: LossWatch::new(&graded),
+            watch: LossWatch::default(),
             class: graded.clone(),
             graded,
             request,
@@ -144,7 +162,44 @@ impl ReviewState {
             has_moved: false,
             stamps: Default::default(),
         };
-        review.read(false).map(|()| review)
+        review.watch = LossWatch::new(&review.graded, review.stored_journal());
+        review.read(false)?;
+        parts::check_request(&review.request, &review.parts)?;
+        Ok(review)
+    }
+
+    fn journal_file(&self) -> PathBuf {
+        self.folder.join(format!(".{}.journal", self.sheet))
+    }
+
+    /// The journal that the last page left. Without one, only the standing grades show what was lost.
+    fn stored_journal(&self) -> Journal {
+        let bytes = fs::read(self.journal_file()).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn store_journal(&self) -> Result<()> {
+        let path = self.journal_file();
+        replace_file(
+            &path,
+            &serde_json::to_vec(&self.watch.journal).writing(&path)?,
+        )
+    }
+
+    pub fn class_mask(&self) -> &NameMask {
+        self.class_mask
+            .get_or_init(|| NameMask::of_class(&self.class))
+    }
+
+    /// Gives each rubric the deductions that its `problem.toml` has now. Returns whether any differ.
+    fn refresh_deductions(&self, class: &mut Report) -> Result<bool> {
+        let before = class.problems.clone();
+        for info in &mut class.problems {
+            if let Some(folder) = self.problem_folders.get(&info.name) {
+                rubric::refresh_deductions(folder, &mut info.rubric)?;
+            }
+        }
+        Ok(before != class.problems)
     }
 
     pub fn gradebook(&self) -> Gradebook<'_> {
@@ -166,6 +221,10 @@ impl ReviewState {
             Some(&self.folder),
         )?;
         self.graded = grades.class.ok_or_else(|| no_class(&self.folder))?;
+        // The freshness check reports a roster that cannot be read.
+        let roster = inputs::read_roster(&self.course, &self.assignment).unwrap_or_default();
+        self.parts = parts::all(&self.graded, roster.as_ref(), &self.request);
+        self.has_other_deductions = false;
         Ok(())
     }
 
@@ -177,56 +236,19 @@ impl ReviewState {
             .filter(|result| is_chosen(&self.request.problems, &result.problem))
     }
 
-    /// The paths of the files of marks and overrides.
-    fn sheets(&self) -> Vec<PathBuf> {
-        let mut names = Vec::from_iter(marks::files(&self.course).into_iter().map(PathBuf::from));
-        names.push(self.assignment.overrides_file());
-        names.extend(
-            self.assignment
-                .overrides_files(&self.course)
-                .unwrap_or_default(),
-        );
-        names.dedup();
-        names
-            .iter()
-            .map(|name| self.course.root.join(name))
-            .collect()
-    }
-
-    /// Those of them that LibreOffice has open, as its lock files show.
-    fn open_elsewhere(&self) -> Vec<PathBuf> {
-        let is_open = |path: &PathBuf| {
-            path.with_file_name(format!(
-                ".~lock.{}#",
-                path.file_name().unwrap_or_default().to_string_lossy()
-            ))
-            .exists()
-        };
-        self.sheets().into_iter().filter(is_open).collect()
-    }
-
-    fn stamps_now(&self) -> [String; 2] {
-        let about = self.folder.join("class.json").metadata().ok();
-        let files = self
-            .sheets()
-            .into_iter()
-            .chain([course::FILE, course::confirmed::FILE].map(|name| self.course.root.join(name)));
-        let key = files.fold(Key::default(), |key, path| {
-            key.with_debug(&path)
-                .with(fs::read(path).unwrap_or_default())
-        });
-        [
-            format!(
-                "{:?}",
-                about.map(|about| (about.ino(), about.len(), about.modified().ok()))
-            ),
-            key.with_debug(&self.open_elsewhere()).finish(),
-        ]
+    fn stamps_now(&self) -> Stamps {
+        let folders = self.problem_folders.values();
+        let problem_files = folders.map(|folder| rubric::file_in(folder));
+        Stamps::now(
+            (&self.course, &self.assignment),
+            &self.folder,
+            problem_files,
+        )
     }
 
     /// Whether the staff's files are unchanged since they were read, so that each row is still at its line.
     pub fn has_same_files(&self) -> bool {
-        self.stamps_now()[1] == self.stamps[1]
+        self.stamps_now().rows == self.stamps.rows
     }
 
     /// Reads the files again if they have changed. `is_own` says that the page itself made the change.
@@ -238,13 +260,20 @@ impl ReviewState {
                 .clone()
                 .map_or(Ok(()), |read_error| Err(usage!("{read_error}")));
         }
-        let has_other_class = stamps[0] != self.stamps[0];
-        let was_read = !self.stamps[0].is_empty();
+        let has_other_class = stamps.class != self.stamps.class;
+        let has_other_problems = stamps.problems != self.stamps.problems;
+        let was_read = !self.stamps.class.is_empty();
         (self.stamps, self.revision) = (stamps, self.revision + 1);
         self.course = Course::read(&self.course.root)?;
         self.assignment = self.course.assignment(&self.assignment.name)?;
         if has_other_class {
             self.read_graded()?;
+            self.class_mask.take();
+        }
+        let mut graded = self.graded.clone();
+        self.has_other_deductions |= self.refresh_deductions(&mut graded)?;
+        self.graded = graded;
+        if has_other_class || (has_other_problems && !is_own) {
             self.outdated = self.gradebook().changes();
         }
         self.class = self.gradebook().with_current_rows()?;
@@ -261,17 +290,22 @@ impl ReviewState {
                     .iter()
                     .filter(|question| question.is_answered)
                     .count(),
-                crate::model::Override {
+                Override {
                     file: String::new(),
                     ..by_hand
                 },
             )
         };
-        let is_published = self.class.results.iter().map(stated).eq(self
-            .graded
-            .results
-            .iter()
-            .map(stated));
+        let is_published = !self.has_other_deductions
+            && self
+                .class
+                .results
+                .iter()
+                .map(stated)
+                .eq(self.graded.results.iter().map(stated));
+        if is_published && self.watch.lost().next().is_none() {
+            self.watch.note_published();
+        }
         (self.due_since, self.read_error) = ((!is_published).then(Instant::now), None);
         Ok(())
     }
@@ -282,26 +316,30 @@ impl ReviewState {
     }
 
     /// Reads the files again after the page has saved to them.
-    pub fn take_in_own_change(&mut self) {
+    pub fn take_in_own_change(&mut self) -> Result<()> {
         self.read_error = self.read(true).err().map(|error| error.to_string());
+        self.store_journal()
     }
 
     /// Writes today's marks into the standing grades and their reports. `trial` has the hand-ins that were graded
     /// again.
     pub fn publish(&mut self, trial: Option<&Report>) -> Result<()> {
         self.has_moved |= amend((&self.course, &self.assignment), &self.folder, |graded| {
-            let graded = trial.map_or(Ok(graded.clone()), |trial| {
-                regrade::with_regraded(graded, trial)
-            })?;
+            let mut graded = graded.clone();
+            self.refresh_deductions(&mut graded)?;
+            if let Some(trial) = trial {
+                graded = regrade::with_regraded(&graded, trial)?;
+            }
             self.gradebook_with(&graded)
                 .with_current_rows_and_graded_files()
         })?;
         // The problems and hand-ins need no second look for a change of one's own.
-        let stamp = self.stamps_now()[0].clone();
+        let class = self.stamps_now().class;
         self.read_graded()?;
-        (self.stamps, self.unpublished) = ([stamp, String::new()], None);
+        (self.stamps.class, self.stamps.rows) = (class, String::new());
+        self.unpublished = None;
         self.refresh();
-        Ok(())
+        self.store_journal()
     }
 
     /// Whether there are changes to publish, and it is safe to do so. Marks that the files have lost stay in
@@ -334,11 +372,11 @@ impl ReviewState {
             .any(|(now, graded)| now.named_file() != graded.named_file())
             .then(|| {
                 format!(
-                    "The overrides name another file than was graded; {}.",
+                    "Another file is named than was graded; {}.",
                     self.gradebook().regrade_advice()
                 )
             });
-        let open = self.open_elsewhere().into_iter().map(|path| {
+        let open = open_elsewhere(&self.course, &self.assignment).into_iter().map(|path| {
             format!("{} is open in a spreadsheet, which does not see what is saved here. Close it, or reload it before you save there.", path.display())
         });
         self.outdated
@@ -350,24 +388,14 @@ impl ReviewState {
             .collect()
     }
 
-    /// How many hand-ins have been read, and of how many.
-    pub fn progress(&self) -> (usize, usize) {
-        let to_read = || {
-            self.results()
-                .filter(|result| result.status != crate::Status::Missing || is_to_do(result))
-        };
-        (
-            to_read().filter(|result| !is_to_do(result)).count(),
-            to_read().count(),
-        )
-    }
-
     /// Publishes the last changes, and returns the closing messages.
     pub fn close(&mut self) -> Result<Messages> {
         if self.may_publish() {
             self.publish(None)?;
         }
-        let (done, all) = self.progress();
+        let part = parts::first(&self.request, &self.parts);
+        let (done, all) = parts::progress(self.results(), part);
+        let scope = part.map(|part| format!(" of {}", part.name));
         let behind = (self.due_since.is_some() || self.read_error.is_some()).then(|| {
             format!(
                 "the reports lack the last changes; {}, and read what it says",
@@ -391,7 +419,8 @@ impl ReviewState {
             lines: vec![
                 String::new(),
                 format!(
-                    "{done} of {all} hand-ins are marked. Open {}",
+                    "{done} of {all} hand-ins{} are marked. Open {}",
+                    scope.unwrap_or_default(),
                     self.folder.join("index.html").display()
                 ),
             ],

@@ -1,20 +1,24 @@
 //! Notices when the staff's files lose marks or overrides, as they do when a spreadsheet saves an older copy over them.
-//! The page can then offer to restore those.
+//! The page can then offer to restore those. What it takes to tell a loss from an edit outlasts a restart.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Mark, Override, Report, StudentResult};
 
-/// What a statement about a hand-in is about: one rubric item, the comments at one place, or the override.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// What a statement about a hand-in is about: one rubric item's points, one deduction, the comments at one
+/// place, or the override.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Topic {
     Points { item: String },
+    Deduction { item: String, name: String },
     Comments { file: String, line: Option<usize> },
     Override,
 }
 
 /// One topic of one student's result.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Subject {
     pub student: String,
     pub problem: String,
@@ -22,9 +26,9 @@ pub struct Subject {
 }
 
 /// One thing that the staff have said of a hand-in.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Statement {
-    /// A mark's points or its comment, never both.
+    /// A mark's points, its deduction or its comment, and only one of them.
     Mark(Mark),
     Override(Override),
 }
@@ -32,15 +36,23 @@ pub enum Statement {
 /// The statements on one subject, by their descriptions. Those are equal for statements that say the same.
 pub type Statements = BTreeMap<String, Statement>;
 
+/// What the page has done to the files. It is stored beside the reports, for the next start.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Journal {
+    /// The subjects that the page has changed.
+    own: HashSet<Subject>,
+    /// The statements that the page has taken out. If one comes back, an older copy was saved.
+    replaced: HashSet<(Subject, String)>,
+    /// The statements that the page has saved since the reports were last written.
+    unpublished: Vec<(Subject, Statements)>,
+}
+
 /// Compares each reading of the files with the one before, and tells losses from edits.
 #[derive(Default)]
 pub struct LossWatch {
     /// The statements in the last reading.
     seen: BTreeMap<Subject, Statements>,
-    /// The subjects that the page has changed.
-    own: HashSet<Subject>,
-    /// The statements that the page has taken out. If one comes back, an older copy was saved.
-    replaced: HashSet<(Subject, String)>,
+    pub journal: Journal,
     /// Whether the files have been read once. In the first reading, a changed value that a page once saved may be an
     /// edit or an older copy, and counts as a loss.
     has_looked: bool,
@@ -48,7 +60,7 @@ pub struct LossWatch {
     lost: BTreeMap<Subject, Statements>,
 }
 
-/// Splits a row into its points and its comment, each with its topic and its description.
+/// Splits a row into its points, its deduction and its comment, each with its topic and its description.
 pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
     let version = mark.version.clone().or(mark.earlier_version.clone());
     let bare = Mark {
@@ -70,6 +82,18 @@ pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
         )
     });
     let (file, line) = (mark.file.clone(), mark.line);
+    let deduction = (!mark.deduction.is_empty()).then(|| {
+        let (item, name) = (mark.item.clone(), mark.deduction.clone());
+        let at = line.map(|line| format!(" at line {line}"));
+        let part = Mark {
+            deduction: name.clone(),
+            file: file.clone(),
+            line,
+            ..bare.clone()
+        };
+        let description = format!("the deduction “{name}”{}", at.unwrap_or_default());
+        (Topic::Deduction { item, name }, description, part)
+    });
     let comment = (!mark.comment.is_empty()).then(|| {
         (
             Topic::Comments {
@@ -85,7 +109,7 @@ pub fn parts_of(mark: &Mark) -> impl Iterator<Item = (Topic, String, Mark)> {
             },
         )
     });
-    points.into_iter().chain(comment)
+    points.into_iter().chain(deduction).chain(comment)
 }
 
 fn describe_override(by_hand: &Override) -> String {
@@ -139,11 +163,20 @@ fn statements(class: &Report) -> BTreeMap<Subject, Statements> {
 }
 
 impl LossWatch {
-    pub fn new(class: &Report) -> Self {
+    /// Starts from the standing grades, and from what an earlier page saved after they were written.
+    pub fn new(class: &Report, journal: Journal) -> Self {
+        let mut seen = statements(class);
+        seen.extend(journal.unpublished.iter().cloned());
         Self {
-            seen: statements(class),
+            seen,
+            journal,
             ..Self::default()
         }
+    }
+
+    /// Notes that the reports have all that the page has saved.
+    pub fn note_published(&mut self) {
+        self.journal.unpublished.clear();
     }
 
     /// Whether another program's change to a subject is a loss. A new value in an old one's place is an edit. So is
@@ -155,7 +188,7 @@ impl LossWatch {
         );
         let settles = matches!(subject.topic, Topic::Points { .. })
             && !now.is_empty()
-            && !self.own.contains(subject);
+            && !self.journal.own.contains(subject);
         let may_be_the_pages = |(description, old): (&String, &Statement)| {
             !now.contains_key(description)
                 && !matches!(old, Statement::Mark(Mark { version: None, .. }))
@@ -163,7 +196,8 @@ impl LossWatch {
         (!self.has_looked && !new.is_empty() && before.iter().any(may_be_the_pages))
             || (new.is_empty() && !settles)
             || new.iter().any(|&description| {
-                self.replaced
+                self.journal
+                    .replaced
                     .contains(&(subject.clone(), description.clone()))
             })
     }
@@ -181,9 +215,13 @@ impl LossWatch {
                 let taken_out = old
                     .keys()
                     .filter(|description| !new.contains_key(*description));
-                self.replaced
+                self.journal
+                    .replaced
                     .extend(taken_out.map(|description| (subject.clone(), description.clone())));
-                self.own.insert(subject.clone());
+                self.journal.own.insert(subject.clone());
+                let unpublished = &mut self.journal.unpublished;
+                unpublished.retain(|(other, _)| other != subject);
+                unpublished.push((subject.clone(), new.clone()));
                 // One more comment on a line answers nothing about those that it has lost.
                 match self.lost.get_mut(subject) {
                     Some(wanted) if matches!(subject.topic, Topic::Comments { .. }) => wanted
@@ -203,8 +241,20 @@ impl LossWatch {
             .iter()
             .map(|result| (&result.student, &result.problem))
             .collect();
+        // Another TA's page may have renamed a deduction.
+        let can_be_restored = |subject: &Subject| match &subject.topic {
+            Topic::Deduction { item, name } => {
+                let mut items = class
+                    .problem(&subject.problem)
+                    .into_iter()
+                    .flat_map(|info| &info.rubric);
+                items.any(|own| own.name == *item && own.deduction(name).is_some())
+            }
+            _ => true,
+        };
         self.lost.retain(|subject, wanted| {
             students.contains(&(&subject.student, &subject.problem))
+                && can_be_restored(subject)
                 && !now
                     .get(subject)
                     .unwrap_or(&nothing)
@@ -239,10 +289,13 @@ impl LossWatch {
     /// Forgets the losses on subjects that this page has not changed. It is called when the standing grades were
     /// replaced: a batch has then reported those losses, or another page made them on purpose.
     pub fn accept_others(&mut self) {
-        self.lost.retain(|subject, _| self.own.contains(subject));
+        self.lost
+            .retain(|subject, _| self.journal.own.contains(subject));
     }
 
     pub fn accept_all(&mut self) {
+        let unpublished = &mut self.journal.unpublished;
+        unpublished.retain(|(subject, _)| !self.lost.contains_key(subject));
         self.lost.clear();
     }
 }

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{BOM, Row, Sheet, as_text, bytes_of, decoded, heading_key};
+use super::{BOM, Row, Sheet, as_note, as_text, bytes_of, decoded, heading_key};
 use crate::{
     error::{AtPath, Result, usage},
     model::Points,
@@ -126,6 +126,10 @@ impl Draft {
         self.put(line, headings, as_text(text));
     }
 
+    pub fn set_note(&mut self, line: u64, headings: &[&str], text: &str) {
+        self.put(line, headings, as_note(text));
+    }
+
     /// Writes points, with a decimal comma if `;` separates the cells. A spreadsheet that uses `;` would read 7.5 as a
     /// date.
     pub fn set_points(&mut self, line: u64, headings: &[&str], points: Option<Points>) {
@@ -231,6 +235,16 @@ impl Draft {
         Sheet::parse(&self.path, &self.new_bytes(), self.is_heading)
     }
 
+    /// Fails if the file is read-only.
+    pub fn check_writable(&self) -> Result<()> {
+        match self.path.metadata() {
+            Ok(about) if about.permissions().readonly() => {
+                Err("it is read-only").writing(&self.path)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Replaces the file in one step. It fails if someone else has saved the file since it was opened.
     pub fn save(&self) -> Result<()> {
         let path = self
@@ -238,9 +252,7 @@ impl Draft {
             .canonicalize()
             .unwrap_or(Path::new(".").join(&self.path));
         let permissions = path.metadata().ok().map(|about| about.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err("it is read-only").writing(&self.path);
-        }
+        self.check_writable()?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let aside = path.with_file_name(format!(".{name}.draft"));
         let write = || {

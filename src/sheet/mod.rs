@@ -99,10 +99,19 @@ pub fn as_text(cell: &str) -> String {
     }
 }
 
-/// Undoes [`as_text`].
+/// As [`as_text`], for a note in one of the staff's files. A note of digits alone is guarded too, since beside a number
+/// it would look like that number's decimals.
+pub fn as_note(cell: &str) -> String {
+    match !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => format!("'{cell}"),
+        false => as_text(cell),
+    }
+}
+
+/// Undoes [`as_note`].
 pub fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'')
-        .filter(|bare| as_text(bare) == cell)
+        .filter(|bare| as_note(bare) == cell)
         .unwrap_or(cell)
 }
 

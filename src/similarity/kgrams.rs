@@ -7,7 +7,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use foldhash::HashSet;
 
-use super::{Given, LONG_KGRAM, Work, reachability};
+use super::{Given, LONG_KGRAM, Span, Work, reachability};
 use crate::syntax::shape::{CodeUnit, Role, ShapeToken, hash};
 
 /// Stands for any name of the student's own.
@@ -36,6 +36,8 @@ pub struct Stretch {
 pub struct Tokens {
     pub all: Vec<Token>,
     pub stretches: Vec<Stretch>,
+    /// The parts that were left out as starter code.
+    pub starter: Vec<Span>,
 }
 
 pub fn kgram_hash(kinds: impl Iterator<Item = u32>) -> u64 {
@@ -194,6 +196,9 @@ impl Tokens {
                         tokens: start..own.all.len(),
                         weight,
                     });
+                } else if let Some((first, last)) = taken.first().zip(taken.last()) {
+                    let bytes = first.shape_token.start as usize..last.shape_token.end as usize;
+                    own.starter.push(Span { file, bytes });
                 }
             }
         }

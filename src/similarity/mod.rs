@@ -67,6 +67,14 @@ pub struct Work<'w> {
 }
 
 impl Work<'_> {
+    /// Whether the two have the very same texts, whatever their files are called.
+    pub fn is_identical_to(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|work| {
+            std::collections::BTreeSet::from_iter(work.files.iter().map(|file| &file.text))
+        });
+        own == others
+    }
+
     fn is_compared_with(&self, other: &Self) -> bool {
         match (self.is_past, other.is_past) {
             (false, false) => self.group.is_none() || self.group != other.group,
@@ -190,6 +198,11 @@ impl Comparison {
         let [all, alike] =
             [0, BARS * 7 / 10].map(|from| self.closest[from..].iter().sum::<usize>());
         all > 3 && alike * 2 > all
+    }
+
+    /// The parts of each of the two works that are starter code.
+    pub fn starter_in(&self, pair: &Pair) -> [&[Span]; 2] {
+        pair.works.map(|work| &self.tokens[work].starter[..])
     }
 
     /// The parts of the two works that match, longest first.

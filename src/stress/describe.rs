@@ -84,7 +84,10 @@ impl<'a> Stress<'_, 'a> {
             .as_ref()
             .map(|drawer| self.judge.tool_output(drawer, "", input.as_bytes()))
             .transpose()?;
-        let result = attempt.result;
+        let mut result = attempt.result;
+        if self.prepared.problem.task.interface().is_some() {
+            snippet::respell_values(executable.language, &mut result);
+        }
         Ok(Example {
             verdict: result.verdict,
             message: result.message_for_student(true).to_owned(),
@@ -94,6 +97,7 @@ impl<'a> Stress<'_, 'a> {
             expected,
             actual,
             snippet,
+            is_script: executable.language.is_script(),
             fully_shrunk,
         })
     }

@@ -63,13 +63,15 @@ fn tier(tier: &TierResult) -> (String, String) {
     )
 }
 
-fn mark(mark: &Mark, version: &str) -> String {
+fn mark(mark: &Mark, result: &StudentResult) -> String {
     let parts = [
         Some(format!("{}:{}", mark.sheet, mark.row)),
         mark.points.map(|points| format!("{} {points}", mark.item)),
+        (!mark.deduction.is_empty()).then(|| format!("{}: {}", mark.item, mark.deduction)),
         mark.line.map(|line| format!("on {}:{line}", mark.file)),
         Some(mark.comment.clone()).filter(|comment| !comment.is_empty()),
-        mark.is_stale(version)
+        result
+            .is_stale(mark)
             .then(|| "the hand-in has CHANGED since".into()),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join("; ")
@@ -164,22 +166,17 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
         .iter()
         .for_each(|breach| row("", Some(breach.to_string())));
     for item in result.items() {
-        row(
-            "rubric",
-            Some(format!(
-                "{}: {} / {}",
-                item.name,
-                score(item.score),
-                item.max_score
-            )),
-        );
+        let deductions = item.deductions.iter();
+        let deductions = deductions.map(|own| format!("; {} −{}", own.name, own.points));
+        let (name, most, deductions) = (&item.name, item.max_score, String::from_iter(deductions));
+        let text = format!("{name}: {} / {most}{deductions}", score(item.score));
+        row("rubric", Some(text));
     }
-    let version = result.version();
     result
         .graded
         .marks
         .iter()
-        .for_each(|one| row("mark", Some(mark(one, &version))));
+        .for_each(|one| row("mark", Some(mark(one, result))));
     row("raw score", Some(score(result.raw_score)));
     let is_excused = result.graded.lateness == Some(Lateness::Excused);
     row(

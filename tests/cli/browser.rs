@@ -61,17 +61,29 @@ impl Browser {
             calls: 0,
             folder: workspace.path(""),
         };
-        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attached = browser.call(
+        browser.new_tab();
+        browser
+    }
+
+    /// Opens a further tab, and returns the one that was in use, for [`Self::switch_to`].
+    pub fn new_tab(&mut self) -> Value {
+        let before = self.session.take();
+        let tab = self.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attached = self.call(
             "Target.attachToTarget",
             json!({"targetId": tab["targetId"], "flatten": true}),
         );
-        browser.session = attached["sessionId"].clone();
-        browser.call(
+        self.session = attached["sessionId"].clone();
+        self.call(
             "Emulation.setFocusEmulationEnabled",
             json!({"enabled": true}),
         );
-        browser
+        before
+    }
+
+    /// Goes on in another tab, and returns the one that was in use.
+    pub fn switch_to(&mut self, tab: Value) -> Value {
+        std::mem::replace(&mut self.session, tab)
     }
 
     fn send(&mut self, method: &str, parameters: Value) {
@@ -197,6 +209,41 @@ impl Browser {
     pub fn click(&mut self, selector: &str) {
         let point = self.point_at(selector);
         self.drag(point, point);
+    }
+
+    pub fn double_click(&mut self, selector: &str) {
+        let [x, y] = self.point_at(selector);
+        for (count, kind) in [1, 2]
+            .into_iter()
+            .flat_map(|count| [(count, "mousePressed"), (count, "mouseReleased")])
+        {
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count}),
+            );
+        }
+    }
+
+    /// Clicks the first visible button whose text starts with these words.
+    pub fn press(&mut self, words: &str) {
+        self.value(&format!(
+            "all('button').forEach((one) => one.toggleAttribute('data-wanted', one.innerText.startsWith({words:?})))"
+        ));
+        self.click("[data-wanted]");
+    }
+
+    /// Chooses the first option of a list whose text has these words.
+    pub fn choose(&mut self, list: &str, words: &str) {
+        let chosen = self.value(&format!(
+            "((list) => ((list.value = [...list.options].find((one) => one.text.includes({words:?})).value), list.dispatchEvent(new Event('change'))))(all({list:?})[0])"
+        ));
+        assert_eq!(chosen, true, "no {words} in {:?}", self.texts(list));
+    }
+
+    /// The text of the first element that fits.
+    #[track_caller]
+    pub fn text(&mut self, selector: &str) -> String {
+        self.texts(selector).remove(0)
     }
 
     /// All the text of the page as it is printed, whether or not it can be seen there.

@@ -93,7 +93,7 @@ fn marks_count_once_they_are_all_there_and_agree() {
         workspace
             .grader(command)
             .exits(0)
-            .says("NO SCORE for 103 (sum): the hand-in has CHANGED since it was marked");
+            .says("NO SCORE for 103 C (sum): the hand-in has CHANGED since it was marked");
     }
     workspace
         .write("marks.csv", HEADER)
@@ -101,7 +101,7 @@ fn marks_count_once_they_are_all_there_and_agree() {
         .grader("batch")
         .exits(0)
         .says("GONE")
-        .says("103 (sum) Style 20");
+        .says("103 C (sum) Style 20");
     workspace
         .write("b01.c", wrong())
         .grader("run b01.c")

@@ -1,6 +1,11 @@
 //! `grader review`
 
+mod deductions;
+mod lost_work;
+mod names;
+mod questions;
 pub mod server;
+mod together;
 
 use serde_json::{Value, json};
 
@@ -8,7 +13,7 @@ use crate::{
     browser::Browser,
     hand_ins::kit::{canvas_zip, exported, half_right, right, standing, two_tiers},
     marks::{RUBRIC, course},
-    workspace::needs,
+    workspace::{Workspace, needs},
 };
 use server::Server;
 
@@ -33,6 +38,13 @@ fn refused(tab: Value, words: &str) {
         "{}",
         tab["refusal"]
     );
+}
+
+/// A browser with the marking page open, and its server.
+fn marking_page(workspace: &Workspace, arguments: &str) -> (Browser, Server) {
+    let (mut browser, server) = (Browser::new(workspace), Server::start(workspace, arguments));
+    browser.open(&server.address);
+    (browser, server)
 }
 
 #[test]
@@ -78,7 +90,7 @@ fn a_class_of_30_is_marked_by_keyboard_across_a_restart() {
             assert_eq!(browser.texts("#done"), ["15 of 30 marked"]);
         }
         assert_eq!(browser.texts("#who"), [format!("{id} N{id}")]);
-        browser.keys("jc");
+        browser.keys("jjc");
         browser.paste(&format!("=For <b>{id}</b>, \"you\""));
         browser.keys("\n");
         match id {

@@ -93,19 +93,24 @@ impl<'d> LatenessDoubts<'d> {
             return None;
         }
         let download = &attempt.download;
-        let text = if attempt.time().is_some() {
-            format!(
+        let question = if attempt.time().is_some() {
+            let text = format!(
                 "there is a late penalty, and no deadline to hold the times in {download} against; add {}",
                 assignment.setting("due")
-            )
+            );
+            Question::new(QuestionKind::NoTimes, text)
         } else {
-            format!(
-                "there is a late penalty, and {download} does not say when its hand-ins came; list the late ones under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"late\"",
+            let text = format!(
+                "there is a late penalty, and {download} does not say when its hand-ins came"
+            );
+            let advice = format!(
+                "list the late ones under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"late\"",
                 assignment.name
-            )
+            );
+            Question::new(QuestionKind::NoTimes, text).with_advice(&advice)
         };
         Some(
-            Question::new(QuestionKind::NoTimes, text)
+            question
                 .with_subject(format!("{download} {}", &self.hashes.get(download)?[..8]))
                 .confirmed_if("the others were on time"),
         )
@@ -116,12 +121,14 @@ impl<'d> LatenessDoubts<'d> {
         let applies = self.rules.grace_minutes > 0
             && timed.arrival == Arrival::MarkedLate
             && timed.extension.is_none();
-        let text = format!(
-            "the platform marks it late without a time, so the grace cannot be applied; list those within it under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"on time\"",
+        let text = "the platform marks it late without a time, so the grace cannot be applied";
+        let advice = format!(
+            "list those within it under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"on time\"",
             self.deadlines.assignment.name
         );
         applies.then(|| {
             Question::new(QuestionKind::Deadline, text)
+                .with_advice(&advice)
                 .with_subject("grace")
                 .confirmed_if("the others came after it")
         })
@@ -274,12 +281,11 @@ impl<'d> LatenessDoubts<'d> {
     /// is one.
     fn platform_policy(&self, timed: &TimedAttempt) -> Option<Question> {
         let attempt = &timed.student.attempts[timed.position];
-        let text = format!(
-            "a late policy of the {} course would deduct a second time; if it has one, set `late_penalty = \"none\"`",
-            attempt.platform?.title
-        );
-        let question =
-            Question::new(QuestionKind::CanvasLatePolicy, text).confirmed_if("it has none");
+        let platform = attempt.platform?.title;
+        let text = format!("a late policy of the {platform} course would deduct a second time");
+        let question = Question::new(QuestionKind::CanvasLatePolicy, text)
+            .with_advice("if it has one, set `late_penalty = \"none\"`")
+            .confirmed_if(&format!("{platform} has no late policy"));
         (timed.is_late && attempt.hand_in.person.late && attempt.habits().may_deduct_for_lateness)
             .then_some(question)
     }

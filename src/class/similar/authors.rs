@@ -98,6 +98,11 @@ fn team(student: &Student) -> Option<String> {
 }
 
 impl Author {
+    /// The id, followed by the name if that is known.
+    pub fn label(&self) -> String {
+        Vec::from_iter([&self.id].into_iter().chain(&self.name).cloned()).join(" ")
+    }
+
     /// Reads a student's last attempt, and what the earlier ones add to it. Also returns why some files could not be
     /// read.
     fn read(

@@ -19,7 +19,7 @@ pub struct ClassMistakes<'r> {
     students: usize,
 }
 
-fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
+fn side((author, work): (&Author, &Work), spans: Vec<&Span>, starter: &[Span]) -> Side {
     let file = |(index, text): (usize, &&crate::similarity::Text)| {
         let own = spans
             .iter()
@@ -32,6 +32,11 @@ fn side((author, work): (&Author, &Work), spans: Vec<&Span>) -> Side {
                 text: text.text.clone(),
             },
             marks,
+            starter: starter
+                .iter()
+                .filter(|span| span.file == index)
+                .map(|span| span.bytes.clone())
+                .collect(),
         })
     };
     let partners =
@@ -110,15 +115,18 @@ impl<'r> ClassMistakes<'r> {
         problem: Option<&str>,
         sides: [(&Author, &Work); 2],
         tiles: &[Tile],
+        starter: [&[Span]; 2],
     ) -> Evidence {
         let authors = sides.map(|(author, _)| author);
         Evidence {
             first: first_to_hand_in(authors).map(|author| author.id.clone()),
             shared_mistakes: self.mistakes(problem, authors),
+            is_identical: sides[0].1.is_identical_to(sides[1].1),
             sides: [0, 1].map(|index| {
                 side(
                     sides[index],
                     tiles.iter().map(|tile| &tile[index]).collect(),
+                    starter[index],
                 )
             }),
         }

@@ -128,7 +128,7 @@ fn compare_on(
         without
             .iter()
             .filter(|(author, _)| !author.is_past)
-            .map(|(author, _)| &author.id),
+            .map(|(author, _)| author.label()),
     );
     if name.is_some() && !left_out.is_empty() {
         found.warnings.push(format!(
@@ -149,10 +149,19 @@ fn compare_on(
         found.pairs.push(SimilarPair {
             problem: name.clone(),
             students: sides.map(|(author, _)| author.id.clone()),
-            similarity: rounded(pair.similarity),
+            // The score never quite reaches 1, since every work has some weight that matches nothing.
+            similarity: match sides[0].1.is_identical_to(sides[1].1) && pair.similarity > 0.0 {
+                true => 1.0,
+                false => rounded(pair.similarity),
+            },
             flagged: pair.is_flagged,
             evidence: is_shown.then(|| {
-                Box::new(mistakes.evidence(name.as_deref(), sides, &comparison.tiles(pair)))
+                Box::new(mistakes.evidence(
+                    name.as_deref(),
+                    sides,
+                    &comparison.tiles(pair),
+                    comparison.starter_in(pair),
+                ))
             }),
         });
     }
@@ -295,6 +304,10 @@ pub fn find(root: &Path, request: &SimilarRequest) -> Result<(Similar, PathBuf)>
         &selector,
         &mut found.warnings,
     )?;
+    found.labels = authors
+        .iter()
+        .map(|author| (author.id.clone(), author.label()))
+        .collect();
     let starters = read_starters(root, request, &reader)?;
 
     let is_graded = |class: &&crate::Report| {

@@ -1,7 +1,29 @@
 //! Explains why one student's score has moved, for the history and for the batch's summary.
 
 use super::{ResultPair, Side, has_hand_in};
-use crate::model::{HAND_IN_GONE, Lateness, Override, Status, StudentResult};
+use crate::model::{
+    Deduction, HAND_IN_GONE, ItemResult, Lateness, Override, Status, StudentResult,
+};
+
+/// Lists the deductions that were applied to an item, taken off it, or given other points.
+fn deduction_changes(old: &ItemResult, new: &ItemResult) -> String {
+    let points_in = |item: &ItemResult, name: &str| {
+        let own = item.deductions.iter().find(|own| own.name == name);
+        own.map(|own| own.points)
+    };
+    let mut changes = Vec::new();
+    for Deduction { name, points } in &new.deductions {
+        changes.extend(match points_in(old, name) {
+            None => Some(format!("“{name}” takes off {points}")),
+            Some(before) if before == *points => None,
+            Some(before) => Some(format!("“{name}” now takes off {points}, not {before}")),
+        });
+    }
+    let gone = old.deductions.iter();
+    let gone = gone.filter(|own| points_in(new, &own.name).is_none());
+    changes.extend(gone.map(|own| format!("“{}” no longer counts", own.name)));
+    changes.join(", ")
+}
 
 impl ResultPair<'_> {
     /// The question that has been opened or closed between the two results.
@@ -25,18 +47,27 @@ impl ResultPair<'_> {
     /// The change in the rubric or in its marks.
     fn cause_in_rubric(&self) -> Option<String> {
         let (old, new) = (self.old.result.items(), self.new.result.items());
-        if self.old.problem.rubric != self.new.problem.rubric {
+        if !self
+            .old
+            .problem
+            .has_the_same_items(&self.new.problem.rubric)
+        {
             return Some("the rubric changed".into());
         }
         let moved = old
             .iter()
             .zip(new)
             .filter(|(old, new)| old.score != new.score);
-        let changes = moved.map(|(_, item)| match item.score {
-            Some(score) => format!("{} marked {score}", item.name),
-            None if item.is_disputed => format!("the marks for {} conflict", item.name),
-            None => format!("{} is not marked", item.name),
-        });
+        let changes = moved.map(
+            |(old, item)| match (item.score, deduction_changes(old, item)) {
+                (Some(score), changes) if changes.is_empty() => {
+                    format!("{} marked {score}", item.name)
+                }
+                (Some(score), changes) => format!("{} is {score}: {changes}", item.name),
+                (None, _) if item.is_disputed => format!("the marks for {} conflict", item.name),
+                (None, _) => format!("{} is not marked", item.name),
+            },
+        );
         Some(Vec::from_iter(changes).join(", ")).filter(|text| !text.is_empty())
     }
 

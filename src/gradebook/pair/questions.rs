@@ -79,7 +79,7 @@ impl ResultPair<'_> {
             .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
         let was_asked = self.was_asked(kind) && old.graded.override_row.as_ref()?.add == Some(add);
         let text = format!(
-            "the score of the same work has moved the same way as its `add` of {add}; if that stood for this correction, remove it"
+            "the score of the same work has moved the same way as the {add} that its override adds; if those stood for this correction, remove them"
         );
         (old.version() == new.version() && (has_moved_along || was_asked))
             .then(|| Question::new(kind, text).confirmed_if("both are to count"))
@@ -95,8 +95,12 @@ impl ResultPair<'_> {
             && old.graded.lateness == new.graded.lateness
             && self.new.problem.late_policy.is_some()
             && (!self.is_unchanged() || self.was_asked(kind));
-        let text = "the files have changed since `handed_in` gave their time; correct that line of course.toml";
-        is_asked.then(|| Question::new(kind, text).confirmed_if("it still holds"))
+        let text = "the files have changed since their time was stated";
+        is_asked.then(|| {
+            Question::new(kind, text)
+                .with_advice("correct its line under `handed_in` in course.toml")
+                .confirmed_if("the time still holds")
+        })
     }
 
     /// New files that get nothing, in place of files that had points, may be from another assignment's download.

@@ -13,6 +13,42 @@ use crate::{
     text,
 };
 
+/// What answers a question, apart from a final score, which answers any.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answer {
+    /// An override names the file to grade.
+    File,
+    /// `handed_in` gives the time.
+    Time,
+    /// Only a final score does, since nothing was graded.
+    Score,
+    /// A line of `confirmed.txt` lets the score stand.
+    Confirmation,
+}
+
+impl Answer {
+    pub fn to(kind: QuestionKind, result: &StudentResult) -> Self {
+        match kind {
+            QuestionKind::WhichFile | QuestionKind::Unreadable
+                if !result.judged.sources.is_empty() =>
+            {
+                Self::File
+            }
+            QuestionKind::Lateness => Self::Time,
+            _ if result.status == Status::Unreadable && kind != QuestionKind::StaleOverride => {
+                Self::Score
+            }
+            _ => Self::Confirmation,
+        }
+    }
+}
+
+/// The key under `handed_in` that gives the time of the attempt that counts.
+pub fn arrival_key(result: &StudentResult) -> String {
+    let download = result.counting_download().map(|name| format!(" in {name}"));
+    text::visible_line(&result.student) + &download.unwrap_or_default()
+}
+
 /// The course's confirmations, and what it takes to suggest a row that fits its file of overrides.
 #[derive(Default)]
 pub struct Answers {
@@ -100,16 +136,13 @@ impl Answers {
     ) -> Question {
         let (kind, student) = (question.kind, text::visible_line(&result.student));
         let mut is_confirmed = false;
-        let (answer, line) = match kind {
-            QuestionKind::WhichFile | QuestionKind::Unreadable
-                if !result.judged.sources.is_empty() =>
-            {
+        let (answer, line) = match Answer::to(kind, result) {
+            Answer::File => {
                 let (how, row) = self.row(assignment, result, &["file"], "FILE");
                 (format!("To name the file, {how}"), row)
             }
-            QuestionKind::Lateness => {
-                let download = result.counting_download().map(|name| format!(" in {name}"));
-                let key = toml_edit::Key::new(student + &download.unwrap_or_default());
+            Answer::Time => {
+                let key = toml_edit::Key::new(arrival_key(result));
                 let table = toml_edit::Key::new(assignment);
                 let how = format!(
                     "Say when it came, as a time, \"late\" or \"on time\", under [assignment.{table}.handed_in] in {}:",
@@ -117,11 +150,11 @@ impl Answers {
                 );
                 (how, format!("{key} = TIME"))
             }
-            _ if result.status == Status::Unreadable && kind != QuestionKind::StaleOverride => {
+            Answer::Score => {
                 let (how, row) = self.row(assignment, result, POINTS, "POINTS");
                 (format!("To set the score yourself, {how}"), row)
             }
-            _ => {
+            Answer::Confirmation => {
                 let line = match &question.subject {
                     _ if kind == QuestionKind::CanvasLatePolicy => {
                         "canvas has no late policy".into()

@@ -14,11 +14,11 @@ use crate::{
     text,
 };
 
-pub use answers::Answers;
+pub use answers::{Answer, Answers, arrival_key};
 
-/// The student and the problem, as in "ada (sum)".
+/// The student and the problem, as in "101 Ada Lovelace (sum)".
 pub fn result_label(result: &StudentResult) -> String {
-    format!("{} ({})", result.student, result.problem)
+    format!("{} ({})", result.id_and_name(), result.problem)
 }
 
 /// Whether `some` is at least four in five of `all`, and more than one.

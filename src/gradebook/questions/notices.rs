@@ -85,11 +85,14 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
     }
     let mut questions = Vec::new();
     for (language, results) in by_language {
-        let mut by_cause: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        let mut by_cause: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for result in &results {
-            causes(result)
-                .into_iter()
-                .for_each(|cause| by_cause.entry(cause).or_default().push(&result.student));
+            causes(result).into_iter().for_each(|cause| {
+                by_cause
+                    .entry(cause)
+                    .or_default()
+                    .push(result.id_and_name())
+            });
         }
         by_cause.retain(|_, students| {
             students.len() >= 10 || (students.len() >= 2 && students.len() * 4 >= results.len())

@@ -204,8 +204,10 @@ fn other_problems_only<'r>(
     };
     let students = results.chunk_by(|a, b| a.1.student == b.1.student);
     let asked = students.filter(|own| is_whole && own.iter().all(has_other_code));
-    let text = "they handed in files, but only for other problems; look at what the files hold, and name the right one in the overrides";
-    let question = Question::new(QuestionKind::OtherProblem, text).confirmed_if("the 0 is right");
+    let text = "they handed in files, but only for other problems";
+    let question = Question::new(QuestionKind::OtherProblem, text)
+        .with_advice("look at what the files hold, and name the right one in the overrides")
+        .confirmed_if("the 0 is right");
     Some((question, asked.flatten().copied().collect()))
 }
 
@@ -235,10 +237,11 @@ fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
     for own in results.chunk_by(|a, b| a.1.student == b.1.student) {
         if let Some((_, failing)) = own.iter().find(fails_every_case) {
             let text = format!(
-                "there is no file for this problem, and the one for {} passes no case; if that one is meant for this problem, name it in the overrides",
+                "there is no file for this problem, and the one for {} passes no case",
                 failing.problem
             );
-            let question = Question::new(QuestionKind::OtherProblem, text);
+            let question = Question::new(QuestionKind::OtherProblem, text)
+                .with_advice("if that one is meant for this problem, name it in the overrides");
             let missing = own
                 .iter()
                 .filter(|(_, result)| result.status == Status::Missing);
@@ -254,9 +257,11 @@ fn misnamed_work<'r>(results: &[IndexedResult<'r>]) -> Vec<SharedQuestion<'r>> {
                 .copied(),
         );
         if failing.len() > 1 {
-            let text = "their programs for several problems build, and pass no case; if the files have each other's names, name them in the overrides";
+            let text = "their programs for several problems build, and pass no case, so the files may have each other's names";
             asked.push((
-                Question::new(QuestionKind::OtherProblem, text).confirmed_if("the 0 is right"),
+                Question::new(QuestionKind::OtherProblem, text)
+                    .with_advice("if so, name them in the overrides")
+                    .confirmed_if("the 0 is right"),
                 failing,
             ));
         }

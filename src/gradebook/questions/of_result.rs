@@ -16,24 +16,29 @@ fn lateness(result: &StudentResult) -> Option<Question> {
 
 /// Asks about rubric points that were given for no work, or for other work than this.
 fn marks(result: &StudentResult) -> Option<Question> {
-    let mut with_points = result
-        .graded
-        .marks
-        .iter()
-        .filter(|mark| mark.points.is_some());
     if result.status == Status::Missing {
-        let text = "they handed in nothing, but have rubric points; check the ids in the marks";
-        let has_points = with_points.any(|mark| mark.points > Some(Points::default()));
-        return has_points.then(|| Question::new(QuestionKind::MarksWithoutWork, text));
+        let text = "they handed in nothing, but have rubric points";
+        let mut items = result.items().iter();
+        let has_points = items.any(|item| item.score > Some(Points::default()));
+        return has_points.then(|| {
+            Question::new(QuestionKind::MarksWithoutWork, text)
+                .with_advice("check the ids in the marks")
+        });
     }
-    let stale = with_points.find(|mark| mark.is_stale(&result.version()))?;
-    let text = match stale.version.as_deref() {
-        Some(UNKNOWN) => {
-            "the marks may be from before the hand-in was added; check them in `grader review`"
-        }
-        _ => "the hand-in has CHANGED since it was marked; mark it again in `grader review`",
+    let mut marks = result.graded.marks.iter();
+    let stale = marks.find(|mark| mark.moves_score() && result.is_stale(mark))?;
+    let (text, advice) = match stale.version.as_deref() {
+        Some(UNKNOWN) => (
+            "the marks may be from before the hand-in was added",
+            "check them in `grader review`",
+        ),
+        _ => (
+            "the hand-in has CHANGED since it was marked",
+            "mark it again in `grader review`",
+        ),
     };
-    Some(Question::new(QuestionKind::StaleMarks, text).confirmed_if("the marks still hold"))
+    let question = Question::new(QuestionKind::StaleMarks, text).with_advice(advice);
+    Some(question.confirmed_if("the marks still hold"))
 }
 
 /// Asks if an item's maximum has changed since it was marked: full marks out of 20 are half marks out of 40. A mark of
@@ -48,12 +53,15 @@ fn other_maximum(result: &StudentResult) -> Option<Question> {
         ((before.value() - item.max_score.value()).abs() > 0.005).then_some((mark, before, item))
     })?;
     let (name, now) = (&item.name, item.max_score);
-    let text = format!(
-        "{name} was marked out of {before}, and is now out of {now}; mark it again, or correct `points` and `out_of` in {}",
+    let text = format!("{name} was marked out of {before}, and is now out of {now}");
+    let advice = format!(
+        "mark it again, or correct `points` and `out_of` in {}",
         mark.sheet
     );
     let subject = format!("{} {name} {before} to {now}", result.problem);
-    let question = Question::new(QuestionKind::OtherMaximum, text).with_subject(subject);
+    let question = Question::new(QuestionKind::OtherMaximum, text)
+        .with_advice(&advice)
+        .with_subject(subject);
     Some(question.confirmed_if("the points hold as they are"))
 }
 
@@ -66,9 +74,10 @@ fn overrides_maximum(result: &StudentResult) -> Option<Question> {
         .or(row.add)
         .is_some_and(|points| points.value() != 0.0);
     let text = format!(
-        "their override was written when the problem was out of {before}, and it is now out of {now}; correct its number and its `out_of`"
+        "their override was written when the problem was out of {before}, and it is now out of {now}"
     );
     let question = Question::new(QuestionKind::OtherMaximum, text)
+        .with_advice("correct its number and its `out_of`")
         .with_subject(format!("{} overrides {before} to {now}", result.problem));
     (has_points && (before.value() - now.value()).abs() > 0.005)
         .then(|| question.confirmed_if("the numbers hold as they are"))
@@ -77,10 +86,10 @@ fn overrides_maximum(result: &StudentResult) -> Option<Question> {
 fn stale_override(result: &StudentResult) -> Option<Question> {
     let is_sure = result.graded.override_row.as_ref()?.version.as_deref() != Some(UNKNOWN);
     let was = if is_sure { "was" } else { "may have been" };
-    let text = format!(
-        "their override {was} written for other work than this hand-in; remove its row, or change it in `grader review`"
-    );
-    let question = Question::new(QuestionKind::StaleOverride, text).confirmed_if("it still holds");
+    let text = format!("their override {was} written for other work than this hand-in");
+    let question = Question::new(QuestionKind::StaleOverride, text)
+        .with_advice("remove its row, or change it in `grader review`")
+        .confirmed_if("it still holds");
     result.has_stale_override().then_some(question)
 }
 
@@ -95,7 +104,7 @@ fn named_file(result: &StudentResult) -> Option<Question> {
     let may_cost = is_last && result.test_score()? < result.max_test_score();
     (may_cost && !result.named_file().is_empty()).then(|| {
         let text = format!(
-            "the overrides name `{}`, and there are several attempts",
+            "`{}` was named as the file to grade, and there are several attempts",
             result.named_file()
         );
         Question::new(QuestionKind::NamedFile, text)
@@ -120,9 +129,9 @@ fn large_addition(result: &StudentResult) -> Option<Question> {
     let is_asked = |own: &Question| own.kind == QuestionKind::AdditionBeforeRegrade;
     (is_large && !result.questions.iter().any(is_asked)).then(|| {
         let text = format!(
-            "`add` {add} takes the score far past the maximum; a final score belongs under `points`, and points for a case that is now mended should go"
+            "adding {add} takes the score far past the maximum"
         );
-        Question::new(QuestionKind::LargeAddition, text).confirmed_if("the bonus is meant")
+        Question::new(QuestionKind::LargeAddition, text).with_advice("a final score belongs under `points`, and points for a case that is now mended should go").confirmed_if("the bonus is meant")
     })
 }
 
@@ -145,9 +154,9 @@ fn better_attempt(result: &StudentResult) -> Option<Question> {
     let (number, score) = with_marks.max_by(|a, b| a.1.value().total_cmp(&b.1.value()))?;
     (marks.value() > 0.0 && score > own).then(|| {
         let text = format!(
-            "the attempt that was marked earns {own}, and attempt {number} would earn {score} with the same marks; give that as `points` in the overrides"
+            "the attempt that was marked earns {own}, and attempt {number} would earn {score} with the same marks"
         );
-        Question::new(QuestionKind::BetterAttempt, text).confirmed_if("the marked attempt is to count")
+        Question::new(QuestionKind::BetterAttempt, text).with_advice("give that as `points` in the overrides").confirmed_if("the marked attempt is to count")
     })
 }
 

@@ -19,6 +19,8 @@ pub struct Comparison<'c> {
     rule: Rule,
     /// The expected answers and the given ones.
     texts: [&'c [u8]; 2],
+    /// How much of a long answer a diff shows.
+    width: usize,
 }
 
 /// One expected answer, and the answer that was given in its place.
@@ -38,11 +40,17 @@ impl<'c> Comparison<'c> {
         texts: [&'c [u8]; 2],
     ) -> Result<Self> {
         let (interface, script) = interface_and_script(problem, case)?;
+        let is_sample = problem.samples.iter().any(|sample| sample.key == case.key);
         Ok(Self {
             interface,
             listing: script.listing()?,
             rule,
             texts,
+            width: if is_sample {
+                diff::SAMPLE_WIDTH
+            } else {
+                diff::WIDTH
+            },
         })
     }
 
@@ -97,7 +105,7 @@ impl<'c> Comparison<'c> {
     pub fn diff(&self, first: Line) -> String {
         let shown = |line: Line| {
             let call = line.slot.map(|(step, _)| self.listing.place(step));
-            diff::of_answer(call, line.answers, self.is_same(line))
+            diff::of_answer(call, line.answers, self.is_same(line), self.width)
         };
         diff::window(self.lines(), first.index).map(shown).collect()
     }

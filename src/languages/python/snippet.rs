@@ -6,7 +6,7 @@ use super::Python;
 use crate::{
     file_name::stem,
     languages::{
-        snippet::{Line, Literal, SnippetSyntax, indented, joined, unreserved},
+        snippet::{Line, Literal, SnippetSyntax, indented, joined, unreserved, with_own_constants},
         starter::StarterSpec,
     },
     problem::interface::{Interface, Method, Parameter, Record, Type},
@@ -71,13 +71,12 @@ impl SnippetSyntax for Python {
         )
     }
 
+    fn constants(&self) -> [&'static str; 3] {
+        ["None", "True", "False"]
+    }
+
     fn trailing_comment(&self, comment: &str) -> String {
-        let constant = [("true", "True"), ("false", "False"), ("null", "None")]
-            .into_iter()
-            .find(|(json, _)| comment == format!("expected {json}"));
-        constant.map_or(format!("  # {comment}"), |(_, word)| {
-            format!("  # expected {word}")
-        })
+        format!("  # {}", with_own_constants(self, comment))
     }
 }
 

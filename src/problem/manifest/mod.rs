@@ -8,13 +8,9 @@ use serde::Deserialize;
 
 use super::{
     Checker, Environment, Expectation, Library, Problem, Scoring, Tests, Tier, hand_in, interface,
-    student_tests, suite,
+    rubric, student_tests, suite,
 };
-use crate::{
-    model::{Penalty, Points, RubricItem},
-    rules::Rules,
-    section::Section,
-};
+use crate::{model::Penalty, rules::Rules, section::Section};
 use checker::{read_checker, read_interactor};
 
 const FORMAT: u32 = 1;
@@ -107,7 +103,7 @@ pub fn read(mut root: Section, problem: &mut Problem) -> Declared {
         }
     }
     problem.judging.rules = root.table("rules").map(read_rules);
-    problem.rubric = read_rubric(root.tables("rubric"));
+    problem.rubric = rubric::read(&mut root);
     read_checker(&mut root, problem);
     read_interactor(&root, problem);
     problem.judging.has_prompts = root.get("prompts", "true or false").unwrap_or(false);
@@ -207,42 +203,6 @@ fn read_rules(mut table: Section) -> (Rules, Option<Penalty>) {
     )
 }
 
-/// Reads the `[[rubric]]` tables.
-fn read_rubric(tables: Vec<Section>) -> Vec<RubricItem> {
-    let mut items: Vec<RubricItem> = Vec::new();
-    for mut table in tables {
-        let name = table.get_if("name", "text in quotes, on one line", |name: &String| {
-            name.contains(char::is_alphanumeric) && !name.contains(char::is_control)
-        });
-        let points = table.get_if("points", "a number above 0, up to 1000000", |points| {
-            (1e-4..=1e6).contains(points)
-        });
-        if ["name", "points"]
-            .iter()
-            .any(|&key| !table.keys().contains(&key.into()))
-        {
-            table.complain(
-                "name",
-                "a [[rubric]] needs both, as in name = \"Style\" and points = 20",
-            );
-        }
-        let Some((name, points)) = name.zip(points) else {
-            continue;
-        };
-        if items.iter().any(|item| item.is_called(&name)) {
-            table.complain(
-                "name",
-                format!("another item is called {name} too; give each its own name"),
-            );
-        }
-        items.push(RubricItem {
-            name: name.trim().to_owned(),
-            max_score: Points::new(points),
-        });
-    }
-    items
-}
-
 /// Reads one `[[library]]` table.
 fn read_library(mut table: Section) -> Option<Library> {
     let [name, package, jar] =
@@ -264,7 +224,7 @@ fn read_library(mut table: Section) -> Option<Library> {
 
 impl Tier {
     /// A tier with default settings, no cases, and no points yet.
-    pub(super) fn plain(number: usize) -> Self {
+    pub(crate) fn plain(number: usize) -> Self {
         Self {
             number,
             title: String::new(),

@@ -10,7 +10,7 @@ use std::path::Path;
 use super::{
     Case, Environment, Loading, Problem, Scoring, StudentTests, Tests, Tier, Worth, discover,
     files::sorted_entries,
-    hand_in, manifest,
+    hand_in, manifest, rubric,
     suite::{self, NOTEBOOK_TIME_LIMIT, Suite},
 };
 use crate::{
@@ -162,6 +162,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
         }
         problem.task.tests = Tests::Suite(Box::new(suite));
     }
+    rubric::check_points(&problem.folder, &problem.rubric)?;
     Ok(problem)
 }
 

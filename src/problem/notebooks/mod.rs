@@ -140,15 +140,22 @@ impl Notebooks {
     pub fn complete(&self, problem: &mut Problem) {
         let mut without_points = Vec::new();
         for (name, points) in &self.items {
-            if problem.rubric.iter().any(|item| item.is_called(name)) {
-                continue;
-            } else if *points > 0.0 {
-                problem.rubric.push(RubricItem {
+            let stated = problem.rubric.iter().position(|item| item.is_called(name));
+            let mut item = stated.map_or_else(
+                || RubricItem {
                     name: name.clone(),
-                    max_score: Points::new(*points),
-                });
-            } else {
-                without_points.push(name);
+                    max_score: Points::default(),
+                    deductions: Vec::new(),
+                },
+                |index| problem.rubric.remove(index),
+            );
+            if item.max_score == Points::default() {
+                item.max_score = Points::new(*points);
+            }
+            // The items keep the notebook's order, whichever of them `problem.toml` names.
+            match item.max_score.value() > 0.0 || stated.is_some() {
+                true => problem.rubric.push(item),
+                false => without_points.push(name),
             }
         }
         if !without_points.is_empty() {

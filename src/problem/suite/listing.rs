@@ -30,6 +30,19 @@ pub struct Test {
     pub leaderboard: Option<(String, String)>,
 }
 
+impl Test {
+    /// The names that it may have in its source: the last word before its parameters, its whole name, and the last part
+    /// of that name.
+    pub fn source_names(&self) -> impl Iterator<Item = &str> {
+        let bare = self.name.split('[').next().unwrap_or_default();
+        crate::text::words(bare)
+            .last()
+            .into_iter()
+            .chain([&*self.name])
+            .chain(self.name.rsplit("::").next())
+    }
+}
+
 /// The tests that were found by running the suite on the reference solution.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Listing {

@@ -11,11 +11,29 @@ use crate::{
     text,
 };
 
+/// What a note at a line is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NoteKind {
+    /// The program fails at the line.
+    Fault,
+    Comment,
+    Deduction,
+}
+
+impl NoteKind {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Fault => "fault",
+            Self::Comment => "comment",
+            Self::Deduction => "deducted",
+        }
+    }
+}
+
 /// A message that is shown under one line of code.
 pub struct Note {
     pub place: Place,
-    /// True if the program fails at the line, and false for a comment of the staff's.
-    pub is_fault: bool,
+    pub kind: NoteKind,
     pub message: String,
 }
 
@@ -158,7 +176,7 @@ impl<'r> File<'r> {
         self.lines
             .iter()
             .flat_map(|line| &line.notes)
-            .any(|note| !note.is_fault)
+            .any(|note| note.kind != NoteKind::Fault)
     }
 }
 

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::{
+    out_of,
     result::{Audience, ResultView},
-    score_class, shown,
+    score_class,
 };
 use crate::{
     model::{Points, Report, StudentResult},

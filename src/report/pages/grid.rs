@@ -83,27 +83,41 @@ pub fn cells_of(problem: &ProblemInfo, result: Option<&StudentResult>) -> Vec<Gr
     cells
 }
 
-/// A state that a TA may want to count or search for, such as "late": its word, and the test for it.
-pub type State = (&'static str, fn(&StudentResult) -> bool);
+fn is_missing(result: &StudentResult) -> bool {
+    result.status == Status::Missing
+}
 
-pub const STATES: [State; 5] = [
-    ("missing", |result| result.status == Status::Missing),
-    ("late", |result| match result.graded.lateness {
-        None => {
-            result.person.late && !result.graded.time_is_stated && result.status != Status::Missing
-        }
-        Some(ref lateness) => matches!(lateness, Lateness::Late { .. }),
-    }),
-    ("overridden", |result| {
-        result
-            .graded
-            .adjustment
-            .as_ref()
-            .is_some_and(|adjustment| adjustment.kind == AdjustmentKind::Override)
-    }),
-    ("unmarked", |result| result.open_marks().is_some()),
-    ("unscored", |result| result.score.is_none()),
-];
+fn is_late(result: &StudentResult) -> bool {
+    match &result.graded.lateness {
+        None => result.person.late && !result.graded.time_is_stated && !is_missing(result),
+        Some(lateness) => matches!(lateness, Lateness::Late { .. }),
+    }
+}
+
+fn is_overridden(result: &StudentResult) -> bool {
+    let adjustment = result.graded.adjustment.as_ref();
+    adjustment.is_some_and(|adjustment| adjustment.kind == AdjustmentKind::Override)
+}
+
+/// The states and the verdicts that one student's results have, each with its position among the table's filters.
+pub fn states(results: &[StudentResult]) -> Vec<(usize, String)> {
+    let any = |test: fn(&StudentResult) -> bool| results.iter().any(test);
+    let has_nothing = results.iter().all(is_missing);
+    let states = [
+        ("with no hand-in", has_nothing),
+        ("lacking a problem", any(is_missing) && !has_nothing),
+        ("late", any(is_late)),
+        ("overridden", any(is_overridden)),
+        ("unmarked", any(|result| result.open_marks().is_some())),
+        ("unscored", any(|result| result.score.is_none())),
+    ];
+    let verdicts = failures(results).into_iter();
+    let verdicts = verdicts.map(|verdict| (states.len() + verdict as usize, verdict.to_string()));
+    let own = (0..).zip(states).filter(|(_, (_, has_it))| *has_it);
+    own.map(|(position, (words, _))| (position, words.to_owned()))
+        .chain(verdicts)
+        .collect()
+}
 
 /// More words that a TA may search for to find a verdict.
 fn synonyms(verdict: Verdict) -> &'static str {
@@ -127,10 +141,7 @@ pub fn failures<'r>(results: impl IntoIterator<Item = &'r StudentResult>) -> BTr
 
 /// One student's states and verdicts, in every word that a TA may search for.
 pub fn keywords(results: &[StudentResult]) -> String {
-    let states = STATES
-        .iter()
-        .filter(|(_, test)| results.iter().any(test))
-        .map(|(word, _)| (*word).to_owned());
+    let states = states(results).into_iter().map(|(_, words)| words);
     let verdicts = failures(results)
         .into_iter()
         .map(|verdict| format!("{verdict} {} {}", verdict.meaning(), synonyms(verdict)));

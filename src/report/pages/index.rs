@@ -1,6 +1,6 @@
 //! The page of the whole class, `index.html`, which is for the staff alone.
 
-use std::io::{self, Write};
+use std::collections::BTreeMap;
 
 use askama::Template;
 
@@ -20,6 +20,7 @@ use crate::{
 /// How many of the hardest cases are shown at once. The others are a click away.
 const HARD_CASES_IN_SIGHT: usize = 8;
 const MAX_SHARED_MISTAKES: usize = 200;
+const WITHOUT_SIMILAR: &str = "<code>grader similar</code> looks for copied code.";
 
 /// The template of the class's page.
 #[derive(Template)]
@@ -27,6 +28,8 @@ const MAX_SHARED_MISTAKES: usize = 200;
 struct Index<'r> {
     report: &'r Report,
     has_names: bool,
+    /// Each student's id and name, by their id.
+    labels: BTreeMap<&'r str, String>,
     /// The results without a score, unless they only wait to be marked. Those of one student with one cause are
     /// grouped.
     attention: Vec<Vec<&'r StudentResult>>,
@@ -75,21 +78,22 @@ impl<'r> Index<'r> {
     }
 
     /// How many students are in each state that has any.
-    fn counts(&self) -> Vec<(&'static str, usize)> {
-        let count = |(word, test): grid::State| {
-            (
-                word,
-                self.report
-                    .students()
-                    .filter(|results| results.iter().any(test))
-                    .count(),
-            )
-        };
-        grid::STATES
-            .into_iter()
-            .map(count)
-            .filter(|&(_, count)| count > 0)
-            .collect()
+    fn counts(&self) -> Vec<(String, usize)> {
+        let mut counts = BTreeMap::new();
+        for state in self.report.students().flat_map(grid::states) {
+            *counts.entry(state).or_default() += 1;
+        }
+        let counts = counts.into_iter();
+        counts.map(|((_, words), count)| (words, count)).collect()
+    }
+
+    /// The states of one student's row, which the filters compare whole.
+    fn states(&self, results: &[StudentResult]) -> String {
+        Vec::from_iter(grid::states(results).into_iter().map(|(_, words)| words)).join("|")
+    }
+
+    fn label(&self, student: &str) -> &str {
+        self.labels.get(student).map_or("", String::as_str)
     }
 
     fn excerpt(&self, case: &HardCase) -> Option<&'r Excerpt> {
@@ -112,7 +116,16 @@ impl<'r> Index<'r> {
     }
 }
 
-pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
+/// The class's page with a link to `similar.html` in place of the advice on how to make that.
+pub fn with_link_to_similar(page: &str) -> String {
+    page.replacen(
+        WITHOUT_SIMILAR,
+        "<a href=\"similar.html\">Similar hand-ins</a>",
+        1,
+    )
+}
+
+pub fn index(report: &Report) -> String {
     let mut shared = statistics::shared_mistakes(report);
     let shared_count = shared.len();
     shared.truncate(MAX_SHARED_MISTAKES);
@@ -121,11 +134,18 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
         .iter()
         .filter(|result| result.score.is_none())
         .filter(|result| {
-            result.open_marks().is_none() || result.items().iter().any(|item| item.is_disputed)
+            result.open_marks().is_none()
+                || result.open_questions().next().is_some()
+                || result.items().iter().any(|item| item.is_disputed)
         })
         .collect();
     let index = Index {
         report,
+        labels: report
+            .results
+            .iter()
+            .map(|result| (&*result.student, result.id_and_name()))
+            .collect(),
         has_names: report
             .results
             .iter()
@@ -144,5 +164,5 @@ pub fn write_index(report: &Report, file: &mut impl Write) -> io::Result<()> {
         shared,
         shared_count,
     };
-    index.write_into(file)
+    index.to_string()
 }

@@ -2,6 +2,7 @@
 //! templates escape every value.
 
 mod case;
+mod causes;
 pub mod code;
 mod feedback;
 mod grid;
@@ -9,11 +10,13 @@ mod index;
 mod losses;
 pub mod result;
 mod sections;
+#[cfg(test)]
+mod tests;
 
 use crate::{cache::Key, model::Points};
 
 pub use feedback::{Feedback, write_feedback};
-pub use index::write_index;
+pub use index::{index, with_link_to_similar};
 
 /// The file name of a student's page. An id that is no safe file name gets a hash too, so that two students never share
 /// a page.
@@ -40,9 +43,14 @@ pub fn is_feedback(page: &[u8]) -> bool {
     String::from_utf8_lossy(&page[..page.len().min(1000)]).contains("<title>Feedback for ")
 }
 
-/// A score as text. An unknown one is a question mark, never a zero.
+/// A score as text, to two decimals. An unknown one is a question mark, never a zero.
 pub fn shown(score: Option<Points>) -> String {
-    score.map_or("?".into(), |score| score.to_string())
+    score.map_or("?".into(), |score| score.rounded().to_string())
+}
+
+/// A score with its maximum, as in "12.5 / 20".
+pub fn out_of(score: Option<Points>, most: Points) -> String {
+    format!("{} / {}", shown(score), most.rounded())
 }
 
 /// The CSS class of a score.

@@ -1,15 +1,19 @@
 //! Shows one result on a page, with as much as its audience may see.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use askama::Template;
 
 use super::{
-    code::{CodeView, Note},
-    losses::{self, Cause},
-    score_class,
+    causes::Cause,
+    code::{CodeView, Note, NoteKind},
+    losses::{self, Loss, Reason},
+    out_of, score_class,
     sections::Section,
-    shown,
 };
-use crate::model::{ItemResult, Lateness, Mark, Place, Report, Status, StudentResult, Verdict};
+use crate::model::{
+    Excerpt, ItemResult, Mark, Place, Points, Report, Status, StudentResult, Verdict,
+};
 
 /// Whom a result is shown to.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +32,8 @@ pub struct ResultView<'r> {
     pub result: &'r StudentResult,
     pub title: &'r str,
     sections: Vec<Section<'r>>,
-    causes: Vec<Cause<'r>>,
+    losses: Vec<Loss<'r>>,
+    excerpts: &'r [Excerpt],
     for_staff: bool,
     shows_marks: bool,
 }
@@ -45,14 +50,55 @@ impl<'r> ResultView<'r> {
         if result.judged.compile_output.is_some() {
             sections.clear();
         }
+        let has_remarks = |item: &ItemResult| {
+            let mut marks = result.graded.marks.iter();
+            marks.any(|mark| {
+                mark.item == item.name && !(mark.comment.is_empty() && mark.deduction.is_empty())
+            })
+        };
+        let mut losses = losses::losses(result, &sections, for_staff, has_remarks);
+        losses
+            .retain(|loss| audience != Audience::Marker || !matches!(loss.reason, Reason::Item(_)));
         Self {
             result,
             title: problem.map_or(&result.problem, |problem| &problem.title),
-            causes: losses::causes(&sections),
+            losses,
+            excerpts: &report.excerpts,
             sections,
             for_staff,
             shows_marks: audience != Audience::Marker,
         }
+    }
+
+    fn causes(&self) -> impl Iterator<Item = &Cause<'r>> {
+        self.losses.iter().filter_map(|loss| match &loss.reason {
+            Reason::Cases(cause) => Some(cause),
+            _ => None,
+        })
+    }
+
+    /// The points lost in all, if there are any.
+    fn lost(&self) -> Option<Points> {
+        let hundredths = losses::total(self.result)?;
+        (hundredths > 0 && self.shows_marks).then(|| Points::new(hundredths as f64 / 100.0))
+    }
+
+    /// The input and the answer of the cause's first case, if that is a sample. A unit test's source is never shown,
+    /// since it may hold more than the sample.
+    fn sample_of(&self, cause: &Cause) -> Option<&'r Excerpt> {
+        let view = cause.in_sight()?;
+        let is_its =
+            |own: &&Excerpt| own.problem == self.result.problem && own.case == view.label();
+        match (view.tier, &view.case.test) {
+            (None, None) => self.excerpts.iter().find(is_its),
+            _ => None,
+        }
+    }
+
+    /// Whether to say that `--explain` found no small example. A sample that fails is one.
+    fn lacks_example(&self) -> bool {
+        let judged = &self.result.judged;
+        judged.lacks_example && judged.samples.iter().all(|sample| !sample.has_failed())
     }
 
     fn growth_under(&self, cause: &Cause) -> Option<String> {
@@ -87,74 +133,81 @@ impl<'r> ResultView<'r> {
         let named = complaint
             .chain(breaches)
             .filter_map(|message| Some((program.place_in(&message)?, message)));
-        let all = self.causes.iter().filter_map(of_cause).chain(named);
+        let all = self.causes().filter_map(of_cause).chain(named);
         all.map(|(place, message)| Note {
             place,
-            is_fault: true,
+            kind: NoteKind::Fault,
             message,
         })
         .collect()
     }
 
-    /// The line that a mark's comment stands at. A comment on an earlier hand-in stands at no line of this one.
-    fn line_of(&self, mark: &Mark) -> Option<Place> {
-        if mark.is_stale(&self.result.version()) {
-            return None;
-        }
-        self.result.judged.program.as_ref()?.place_of(mark)
-    }
-
     /// The comments on a rubric item. With `""`, those that are on no item and at no line.
     fn comments_on(&self, item: &str) -> Vec<String> {
-        let is_wanted =
-            |mark: &&Mark| mark.item == item && (!item.is_empty() || self.line_of(mark).is_none());
+        let is_wanted = |mark: &&Mark| {
+            mark.item == item && (!item.is_empty() || self.result.place_of(mark).is_none())
+        };
         let comments = self.result.comments().into_iter().filter(is_wanted);
         comments
-            .map(|mark| mark.comment_with_place(mark.is_stale(&self.result.version())))
+            .map(|mark| mark.comment_with_place(self.result.is_stale(mark)))
             .collect()
     }
 
-    /// The items that lose points, or have comments.
-    fn items_to_explain(&self) -> Vec<&'r ItemResult> {
-        if !self.shows_marks {
-            return Vec::new();
+    /// Each deduction that was applied to an item, with its points if they count, and its places.
+    fn deductions_on(&self, item: &ItemResult) -> Vec<String> {
+        let marks = self.result.graded.marks.iter();
+        let marks = marks.filter(|mark| mark.item == item.name && !mark.deduction.is_empty());
+        let mut places: BTreeMap<&str, BTreeSet<_>> = BTreeMap::new();
+        for mark in marks {
+            places
+                .entry(&mark.deduction)
+                .or_default()
+                .extend(self.result.place_of(mark));
         }
-        let needs_explaining = |item: &&ItemResult| {
-            (item.score.is_some_and(|score| score < item.max_score)
-                && self.result.status != Status::Missing)
-                || !self.comments_on(&item.name).is_empty()
+        let describe = |(name, places): (&str, BTreeSet<Place>)| {
+            let counted = item.deductions.iter().find(|own| own.name == name);
+            let cost = counted.map(|own| format!(": {} off", own.points.rounded()));
+            let places = places.iter().map(|place| {
+                let at = format!("{}:{}", self.result.code()[place.file].name, place.line);
+                let program = self.result.judged.program.as_ref();
+                program.map_or(at.clone(), |program| program.with_cells(&at))
+            });
+            match (cost.unwrap_or_default(), Vec::from_iter(places).join(", ")) {
+                (cost, places) if places.is_empty() => format!("{name}{cost}"),
+                (cost, places) => format!("{name}{cost} ({places})"),
+            }
         };
-        self.result
-            .items()
-            .iter()
-            .filter(needs_explaining)
-            .collect()
-    }
-
-    /// The tiers that lose points although none of their own cases does.
-    fn tiers_lost_elsewhere(&self) -> Vec<&Section<'r>> {
-        let has_own_cause = |section: &Section| {
-            section
-                .cases
-                .iter()
-                .any(|view| view.case.has_failed() || section.is_cut_short(view.case))
-        };
-        self.sections
-            .iter()
-            .filter(|section| section.lost().is_some() && !has_own_cause(section))
-            .collect()
+        let mut lines = Vec::from_iter(places.into_iter().map(describe));
+        let sum: Points = item.deductions.iter().map(|own| own.points).sum();
+        lines.extend(
+            (sum > item.max_score)
+                .then(|| format!("{} cannot lose more than its points.", item.name)),
+        );
+        lines
     }
 
     /// The code to show. Students know their own code, so they get back only the files with comments.
     fn code(&self) -> CodeView<'r> {
         let at_line = |mark: &Mark| {
             Some(Note {
-                place: self.line_of(mark)?,
-                is_fault: false,
+                place: self.result.place_of(mark)?,
+                kind: NoteKind::Comment,
                 message: mark.comment.clone(),
             })
         };
-        let comments = Vec::from_iter(self.result.comments().into_iter().filter_map(at_line));
+        let marks = self.result.graded.marks.iter();
+        let deductions = marks.filter(|mark| !mark.deduction.is_empty());
+        let deductions =
+            deductions.filter_map(|mark| Some((self.result.place_of(mark)?, &mark.deduction)));
+        let deductions = BTreeSet::from_iter(deductions)
+            .into_iter()
+            .map(|(place, name)| Note {
+                place,
+                kind: NoteKind::Deduction,
+                message: name.clone(),
+            });
+        let comments = self.result.comments().into_iter().filter_map(at_line);
+        let comments = Vec::from_iter(deductions.chain(comments));
         if !self.shows_marks || (comments.is_empty() && !self.for_staff) {
             return CodeView::plain(&[]);
         }
@@ -165,29 +218,6 @@ impl<'r> ResultView<'r> {
         }
         code.files.retain(|file| file.has_comments());
         code
-    }
-
-    /// How the score came from the raw score.
-    fn steps(&self) -> Option<String> {
-        let result = self.result;
-        let steps = [
-            match result.final_points() {
-                Some(_) => None,
-                None => result.graded.lateness.as_ref().map(Lateness::describe),
-            },
-            result
-                .graded
-                .override_row
-                .as_ref()
-                .and_then(|by_hand| by_hand.describe(self.for_staff)),
-        ];
-        let steps: Vec<String> = steps.into_iter().flatten().collect();
-        if !steps.is_empty() {
-            return Some(steps.join("; "));
-        }
-        // A result that the first release stored has only its adjustment.
-        let adjustment = result.graded.adjustment.as_ref()?;
-        Some(adjustment.reason.clone())
     }
 
     fn comment(&self) -> Option<&str> {
@@ -211,11 +241,16 @@ impl<'r> ResultView<'r> {
 
     fn status_line(&self) -> Option<&str> {
         match self.result.status {
+            // The losses say that nothing was handed in.
+            Status::Missing if !self.for_staff && self.result.score.is_some() => None,
             _ if !self.for_staff => self.result.judged.message.as_deref(),
-            Status::Missing if self.result.judged.message.is_none() => {
-                Some("Nothing was handed in for this problem.")
+            // The marking page shows the marks and the questions in places of their own.
+            _ if !self.shows_marks
+                && (self.result.open_marks().is_some()
+                    || self.result.open_questions().next().is_some()) =>
+            {
+                None
             }
-            _ if !self.shows_marks && self.result.open_marks().is_some() => None,
             _ => self.result.cause(),
         }
     }

@@ -1,6 +1,6 @@
 //! A result's samples and tiers, as a page shows them.
 
-use super::{case::CaseView, score_class, shown};
+use super::{case::CaseView, out_of, score_class};
 use crate::model::{CaseResult, ProblemInfo, ScoringRule, StudentResult, TierResult, Verdict};
 
 /// The samples of a result, or one of its tiers.
@@ -58,7 +58,7 @@ impl<'r> Section<'r> {
 
     pub fn score(&self) -> String {
         self.tier.map_or("not scored".into(), |tier| {
-            format!("{} / {}", shown(tier.score), tier.max_score)
+            out_of(tier.score, tier.max_score)
         })
     }
 
@@ -111,16 +111,30 @@ impl<'r> Section<'r> {
         })
     }
 
-    /// Whether a case passes, and a checker still gave it less than it is worth.
-    pub fn is_cut_short(&self, case: &CaseResult) -> bool {
-        let (Some(tier), Some(score)) = (self.tier, case.score) else {
-            return false;
+    /// The most that a case can earn.
+    fn worth(&self, case: &CaseResult) -> f64 {
+        let Some(tier) = self.tier else {
+            return 0.0;
         };
-        let worth = match (&case.test, self.rule) {
+        match (&case.test, self.rule) {
             (Some(test), _) => test.points,
             (None, Some(ScoringRule::Each)) => tier.max_score.value() / self.cases.len() as f64,
             _ => tier.max_score.value(),
-        };
-        case.verdict == Verdict::Accepted && self.lost().is_some() && score < worth - 1e-4
+        }
+    }
+
+    /// What a case that failed or was cut short loses, where each case has points of its own.
+    pub fn lost_on(&self, case: &CaseResult) -> f64 {
+        let may_earn = case.test.is_some() || case.verdict == Verdict::Accepted;
+        let earned = if may_earn { case.score } else { None };
+        self.worth(case) - earned.unwrap_or_default()
+    }
+
+    /// Whether a case passes, and a checker still gave it less than it is worth.
+    pub fn is_cut_short(&self, case: &CaseResult) -> bool {
+        let is_less = |score| score < self.worth(case) - 1e-4;
+        case.verdict == Verdict::Accepted
+            && self.lost().is_some()
+            && case.score.is_some_and(is_less)
     }
 }

@@ -21,7 +21,9 @@ function go(changes, isStep) {
 const LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" };
 const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[øłđıßæœ]/g, (letter) => LETTERS[letter]);
 const wordsOf = (text) => plain(text).split(/[^\p{L}\p{N}]+/u).filter(Boolean);
-const ownOf = (row) => wordsOf([...row.querySelectorAll(".name")].map((cell) => cell.textContent).join(" ") + " " + row.dataset.ids);
+// People type O'Brien and Anne-Marie with the mark, without it, or with a blank in its place.
+const spellings = (text) => [text, text.replace(/['’ʼ`-]/g, "")].map(wordsOf);
+const ownOf = (row) => spellings([...row.querySelectorAll(".name")].map((cell) => cell.textContent).join(" ") + " " + row.dataset.ids).flat();
 const searchable = new Map(rows.map((row) => [row, { own: ownOf(row), keywords: wordsOf(row.dataset.words) }]));
 
 // A word finds the words that it starts. Numbers, and scripts without blanks, are found anywhere.
@@ -31,10 +33,12 @@ function fits(word, { own, keywords }) {
     || keywords.some((known) => known === word || (word.length > 2 && known.startsWith(word)));
 }
 
-function filter(typed) {
+// `only` is one of the states that the buttons count. A row must have that very state.
+function filter(typed, only) {
   if (search.value !== typed) search.value = typed;
-  const words = wordsOf(typed);
-  for (const row of rows) row.hidden = !words.every((word) => fits(word, searchable.get(row)));
+  const isFound = (row) => spellings(typed).some((words) => words.every((word) => fits(word, searchable.get(row))));
+  for (const row of rows) row.hidden = !isFound(row) || Boolean(only && !row.dataset.states.split("|").includes(only));
+  for (const button of document.querySelectorAll("[data-only]")) button.ariaPressed = button.dataset.only === only;
   document.querySelector("#count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
 }
 
@@ -87,7 +91,7 @@ function scrollToPart(problem, at) {
 }
 
 let opened = "";
-function open({ student, problem, at, hard }) {
+function showDialog({ student, problem, at, hard }) {
   const wanted = JSON.stringify([student, problem, at, hard]);
   if (wanted === opened) return;
   opened = wanted;
@@ -109,14 +113,14 @@ function open({ student, problem, at, hard }) {
 
 function show() {
   const state = address();
-  filter(state.find ?? "");
+  filter(state.find ?? "", state.only);
   sort(Math.trunc(state.sort) || 0);
-  open(state);
+  showDialog(state);
 }
 
 function follow(element) {
   const stated = (name) => element.closest(`[data-${name}]`)?.dataset[name];
-  if (stated("find")) return go({ find: stated("find") });
+  if (stated("only")) return go({ only: address().only === stated("only") ? "" : stated("only") });
   if (stated("hard")) return go({ ...NO_DIALOG, problem: stated("problem"), hard: stated("hard") }, true);
   const student = stated("student") ?? (stated("at") && address().student);
   if (student) go({ ...NO_DIALOG, student, problem: stated("problem"), at: stated("at") }, true);
@@ -135,12 +139,26 @@ function moveInGrid(event) {
   next?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-// The styles keep what has the focus clear of the sticky cells, and fit every column on the paper.
+// The styles keep what has the focus clear of the sticky cells.
 function measure() {
-  grid.style.width = "max-content";
-  const sizes = { wide: grid.offsetWidth, head: grid.tHead.offsetHeight, side: headings[0].offsetWidth };
-  grid.style.width = "";
+  const sizes = { head: grid.tHead.offsetHeight, side: headings[0].offsetWidth };
   for (const [name, size] of Object.entries(sizes)) grid.parentElement.style.setProperty(`--${name}`, size);
+}
+
+// Paper cannot scroll, so the table is printed in pieces of a few columns, each with the students' names.
+const PRINTED_COLUMNS = 7;
+function printedTables() {
+  const names = headings.filter((heading) => heading.matches(".name")).length;
+  const groups = [...grid.tHead.rows[0].cells].flatMap((cell) => Array(cell.colSpan).fill(cell.textContent));
+  const shown = [...grid.tBodies[0].rows].filter((row) => !row.hidden);
+  const tables = [];
+  for (let first = names; first < headings.length; first += PRINTED_COLUMNS) {
+    const piece = (cells) => [...cells].filter((_, index) => index < names || (index >= first && index < first + PRINTED_COLUMNS));
+    const heading = (cell) => made("th", made("small", groups[cell.cellIndex]), made("br"), cell.textContent);
+    const body = shown.map((row) => made("tr", ...piece(row.cells).map((cell) => cell.cloneNode(true))));
+    tables.push(made("table", made("thead", made("tr", ...piece(headings).map(heading))), made("tbody", ...body)));
+  }
+  return tables;
 }
 
 search.addEventListener("input", () => go({ find: search.value }));
@@ -160,8 +178,12 @@ let unfolded = [];
 addEventListener("beforeprint", () => {
   unfolded = [...document.querySelectorAll("details:not([open], .more)")];
   for (const one of unfolded) one.open = true;
+  document.querySelector("#printed").replaceChildren(...printedTables());
 });
-addEventListener("afterprint", () => unfolded.forEach((one) => (one.open = false)));
+addEventListener("afterprint", () => {
+  for (const one of unfolded) one.open = false;
+  document.querySelector("#printed").replaceChildren();
+});
 addEventListener("popstate", show);
 addEventListener("pageshow", show);
 measure();

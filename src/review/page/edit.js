@@ -1,6 +1,13 @@
 // Sends each change at once, and keeps whatever was typed until the server has it.
 const STOPPED = "The server has stopped, so nothing more is saved. Start `grader review` again, and open its new address.";
-const sight = (key = state?.open?.key) => ({ hand_in: key, hides_names: $("#hide").checked, version: state?.open?.version, is_alone: !$("#together").checked });
+const sight = (key = state?.open?.key, part = state?.part) => ({
+  hand_in: key,
+  part,
+  hides_names: $("#hide").checked,
+  version: state?.open?.version,
+  is_alone: !$("#together").checked,
+  others: ticked().map((one) => one.key),
+});
 let asked = 0;
 
 // It waits for the answer, so that no key can land on another student than the one in sight. Returns any refusal.
@@ -19,14 +26,27 @@ function ask(question) {
   return state.refusal;
 }
 
-function save(change) {
+function save(change, words = "Saved.") {
   const refusal = ask({ sight: sight(), change });
-  say(refusal ? `NOT SAVED: ${refusal}` : "Saved.", refusal);
+  say(refusal ? `NOT SAVED: ${refusal}` : words, refusal);
   return !refusal;
 }
 
+// For a change that has programs run. The browser gets a moment to show that it is under way.
+function saveSlowly(change, dialog) {
+  say("Grading…");
+  if (dialog) $(".refusal", dialog).textContent = "Grading…";
+  const blocked = dialog ?? document.body;
+  blocked.inert = true;
+  setTimeout(() => {
+    blocked.inert = false;
+    if (dialog) saveFrom(dialog, change);
+    else save(change, "Graded.");
+  }, 50);
+}
+
 const isTyped = (input) => input.value !== input.defaultValue;
-const isBusy = () => !editor.hidden || $("dialog[open]") || all("#rubric input").some(isTyped);
+const isBusy = () => !editor.hidden || document.body.inert || $("dialog[open]") || all("#rubric input").some(isTyped);
 
 async function poll() {
   const before = asked;
@@ -39,13 +59,16 @@ async function poll() {
   }
 }
 
+// An item's marks as the tab shows them. The server refuses points that were typed over anything else.
+const seenOf = (item) => ({ seen: item.given.map(({ points }) => points), seen_deductions: item.deductions.filter((one) => one.is_applied).map(({ name }) => name) });
+
 function savePoints(input) {
   if (!isTyped(input)) return true;
   const [typed, shown, seen] = [input.value, input.defaultValue, input.seen];
   input.defaultValue = typed;
-  if (save({ kind: "points", item: input.name, points: typed, seen, settles: false })) return true;
+  if (save({ kind: "points", item: input.name, points: typed, ...seen, settles: false })) return true;
   // A mistyped value stays to be mended; one that came too late gives way to what the file has.
-  if (String(input.seen) === String(seen)) [input.defaultValue, input.value] = [shown, typed];
+  if (JSON.stringify(input.seen) === JSON.stringify(seen)) [input.defaultValue, input.value] = [shown, typed];
   input.ariaInvalid = true;
   // The next item's points, typed blind, must not take its place.
   input.setSelectionRange(input.value.length, input.value.length);
@@ -53,7 +76,7 @@ function savePoints(input) {
 }
 
 function settle(item, points) {
-  save({ kind: "points", item: item.name, points: String(points), seen: item.given.map((one) => one.points), settles: true });
+  save({ kind: "points", item: item.name, points: String(points), ...seenOf(item), settles: true });
 }
 
 const [text, itemChoice] = [$("textarea", editor), $("select", editor)];
@@ -90,6 +113,7 @@ function openEditor(line, comment) {
   Object.assign(itemChoice, { value: comment?.item ?? "", hidden: !state.open.items.length });
   (line ?? $("#general")).append(editor);
   editor.hidden = false;
+  drawDeductHere(comment ? null : line);
   drawOffers();
   text.focus();
   editor.scrollIntoView({ block: "nearest" });
@@ -126,21 +150,38 @@ function removeComment(comment) {
 // False where something typed could not be saved, and so must stay in sight.
 const saveTyped = () => all("#rubric input").every(savePoints) && (editor.hidden || saveComment());
 
-function visit(key) {
-  if (!saveTyped()) return void ($("#list").value = state.open.key);
-  const refusal = ask({ sight: sight(key) });
-  say(refusal ?? "", refusal);
-  if (state?.open) $("#list").value = state.open.key;
+function visit(key, part) {
+  const refusal = saveTyped() ? ask({ sight: sight(key, part) }) ?? "" : null;
+  if (refusal !== null) say(refusal, refusal);
+  if (state?.open) [$("#list").value, $("#part").value] = [state.open.key, state.part];
 }
 
 function openDialog(dialog) {
-  if (!saveTyped()) return;
+  if (!saveTyped()) return false;
   $(".refusal", dialog)?.replaceChildren();
   dialog.showModal();
+  return true;
 }
 
+// The dialog keeps the token of the override that it was filled from, since the page behind it may move on.
 function fillOverride() {
-  for (const field of all("#override [name]")) field.value = state.open.override?.[field.name] ?? "";
+  for (const field of all("#override [name]")) field.value = field.defaultValue = state.open.override?.[field.name] ?? "";
+  $("#override").seen = state.open.override_token;
+  $("#override-others").textContent = `This also goes to ${count(ticked().length, "other hand-in")} of the set.`;
+  $("#override-others").hidden = !ticked().length;
+}
+
+function openOverride(field = "add") {
+  if (!openDialog($("#override"))) return;
+  fillOverride();
+  $(`#override [name=${field}]`).focus();
+}
+
+function saveOverride(dialog) {
+  const { points, add, reason, comment } = $("form", dialog).elements;
+  const note = (field) => (isTyped(field) ? field.value : null);
+  saveFrom(dialog, { kind: "override", points: points.value, add: add.value, reason: note(reason), comment: note(comment), seen: dialog.seen });
+  if (state.open.override_token !== dialog.seen) fillOverride();
 }
 
 function saveFrom(dialog, change) {
@@ -154,24 +195,19 @@ function openFiles() {
   if (state.open.files.length) openDialog($("#files"));
 }
 
+const SUBMITS = {
+  override: saveOverride,
+  files: (dialog) => saveSlowly({ kind: "files", files: all("input", dialog).flatMap((box, index) => (box.checked ? [index] : [])) }, dialog),
+  time: (dialog) => saveSlowly({ kind: "time", time: $("input", dialog).value }, dialog),
+  deduction: () => saveDeduction(),
+  find: () => visitFound(),
+};
+
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const dialog = event.target.closest("dialog");
-  if (!dialog) return saveComment();
-  if (dialog.id === "override") {
-    const seen = state.open.override_token;
-    saveFrom(dialog, { kind: "override", ...Object.fromEntries(new FormData(event.target)), seen });
-    if (state.open.override_token !== seen) fillOverride();
-  } else if (dialog.id === "files") {
-    const files = all("input", dialog).flatMap((box, index) => (box.checked ? [index] : []));
-    $(".refusal", dialog).textContent = "Grading…";
-    dialog.inert = true;
-    // The browser gets a moment to show that.
-    setTimeout(() => {
-      dialog.inert = false;
-      saveFrom(dialog, { kind: "files", files });
-    }, 50);
-  }
+  if (dialog) SUBMITS[dialog.id](dialog);
+  else saveComment();
 });
 // Typing takes the place of a field's old value, however the field was entered.
 let entered = null;
@@ -186,5 +222,9 @@ document.addEventListener("mouseup", ({ target }) => {
 $("#together").addEventListener("change", ({ target }) => sessionStorage.setItem(state.open.key, target.checked ? "" : "alone"));
 text.addEventListener("input", drawOffers);
 $("#rubric").addEventListener("change", ({ target }) => savePoints(target));
-addEventListener("beforeunload", (event) => saveTyped() || event.preventDefault());
+// A browser sends no request while it unloads, so it is made to ask whether to leave what was typed.
+addEventListener("beforeunload", (event) => {
+  const hasNewComment = !editor.hidden && text.value.trim() !== (editing?.text ?? "");
+  if (hasNewComment || all("#rubric input, dialog[open]:not(#find) :is(textarea, input:not([type]))").some(isTyped)) event.preventDefault();
+});
 

@@ -3,39 +3,56 @@ function step(by, isWanted = () => true) {
   if (!saveTyped()) return;
   const here = state.list.findIndex(({ key }) => key === state.open.key);
   const round = state.list.map((_, index) => state.list.at((here + by * (index + 1)) % state.list.length));
-  const next = round.find(isWanted);
-  if (!next) return say("Every hand-in is marked.");
+  const next = round.find((one) => one.is_in_part && isWanted(one));
+  if (!next) return say(state.part ? "Every hand-in of this part is marked." : "Every hand-in is marked.");
   visit(next.key);
   $("#code").focus({ preventScroll: true });
 }
 
-function moveBy(count) {
+const nextToDo = () => step(1, (one) => one.is_to_do);
+
+function giveFullMarks() {
+  if (!saveTyped() || !state.open.items.length || !save({ kind: "full_marks" })) return;
+  const { key, label, score } = state.open;
+  const isOpen = state.list.find((one) => one.key === key).is_to_do;
+  nextToDo();
+  if (state.open.key !== key) say(`${label}: ${score}${isOpen ? ", and still needs an answer" : ""}.`);
+}
+
+function stepCursor(distance) {
   const each = lines();
-  moveCursor(each[Math.max(0, Math.min(each.length - 1, each.indexOf(cursor) + count))]);
+  moveCursor(each[Math.max(0, Math.min(each.length - 1, each.indexOf(cursor) + distance))]);
   $("#code").focus({ preventScroll: true });
 }
 
 function nextFault() {
   const each = lines();
   const here = each.indexOf(cursor) + 1;
-  moveCursor([...each.slice(here), ...each.slice(0, here)].find((line) => $(".fault", line)), "center");
+  moveCursor([...each.slice(here), ...each.slice(0, here)].find((line) => $(".fault", line)) ?? cursor, "center");
 }
 
 function editComment() {
   const comments = state.open.comments;
-  const comment = comments.findLast(({ place }) => lineAt(place) === cursor) ?? comments.findLast(({ place }) => !place);
+  const comment = comments.findLast(({ place }) => cursor && lineAt(place) === cursor) ?? comments.findLast(({ place }) => !place);
   if (comment) openEditor(lineAt(comment.place), comment);
 }
 
 function enterRubric() {
   const inputs = all("#rubric input");
-  const input = inputs.find((one) => !one.value || isTyped(one)) ?? inputs[0];
+  const input = inputs.find((one) => !(one.value || one.placeholder) || isTyped(one)) ?? inputs[0];
   input?.focus();
   input?.select();
 }
 
-const plain = (words) => words.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-const found = () => state.list.filter(({ label }) => plain($("#find input").value).split(/\s+/).every((word) => plain(label).includes(word)));
+const plain = (words) => words.toLowerCase().normalize("NFKD").replace(/[\p{M}'’]/gu, "");
+const wordsOf = (words) => plain(words).split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+
+// Looks through names and ids, and never scores. Those who have the very words come first.
+function found() {
+  const typed = wordsOf($("#find input").value);
+  const having = (fits) => state.list.filter(({ label, ids }) => typed.every((word) => wordsOf([label, ...ids].join(" ")).some((own) => fits(own, word))));
+  return [...new Set([...having((own, word) => own === word), ...having((own, word) => own.includes(word))])];
+}
 
 function drawFound() {
   const [first, ...others] = found();
@@ -49,20 +66,24 @@ function visitFound() {
 }
 
 const KEYS = {
-  n: () => step(1, (one) => one.is_to_do),
+  n: nextToDo,
+  a: giveFullMarks,
+  d: () => openDeduction(null),
+  Escape: () => moveCursor(null),
   "]": () => step(1),
   "[": () => step(-1),
   s: () => ($("#find form").reset(), drawFound(), openDialog($("#find"))),
-  j: () => moveBy(1),
-  k: () => moveBy(-1),
-  J: () => moveBy(10),
-  K: () => moveBy(-10),
+  j: () => stepCursor(1),
+  k: () => stepCursor(-1),
+  J: () => stepCursor(10),
+  K: () => stepCursor(-10),
   x: nextFault,
   c: () => openEditor(cursor),
   e: editComment,
   g: () => openEditor(null),
   r: enterRubric,
-  o: () => (fillOverride(), openDialog($("#override"))),
+  o: () => openOverride(),
+  q: () => $("#questions").toggleAttribute("open") && scrollTo(0, 0),
   f: openFiles,
   h: () => $("#hide").click(),
   y: () => state.open.is_stale && saveTyped() && save({ kind: "confirm" }),
@@ -103,6 +124,10 @@ function press(event) {
   const { key, target } = event;
   if (editor.contains(target)) return keyInEditor(event);
   if (target.matches("#rubric input") && keyInRubric(event)) return true;
+  // A key that is held down must not mark hand-ins unseen.
+  const isDigit = DIGITS.includes(key) && !target.matches("#rubric input");
+  if (event.repeat && (isDigit || key === "a")) return true;
+  if (isDigit) return (pressDigit(key), true);
   const isOnCode = target === $("#code") || target === document.body;
   const meant = (isOnCode && { Enter: "c", ArrowDown: "j", ArrowUp: "k" }[key]) || key;
   if (!Object.hasOwn(KEYS, meant)) return false;
@@ -112,28 +137,30 @@ function press(event) {
 
 document.addEventListener("keydown", (event) => {
   const isCommand = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph")) || (event.altKey && event.key.length > 1);
-  if (state?.open && !isCommand && !event.isComposing && !$("dialog[open]") && press(event)) event.preventDefault();
+  if (state?.open && !isCommand && !event.isComposing && !$("dialog[open]") && !document.body.inert && press(event)) event.preventDefault();
 });
 
+// The first click of a double click redraws the page, so the second would land on another button.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button:not(nav *)") && (event.preventDefault(), event.stopPropagation()), true);
+
 document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
-  if (button?.dataset.key) KEYS[button.dataset.key]();
-  else if (button?.dataset.at) moveCursor(lineAt(button.dataset.at.split(":")), "center");
-  else if (button && "closes" in button.dataset) button.closest("dialog").close();
+  const pressed = target.closest("button");
+  if (pressed?.dataset.key) KEYS[pressed.dataset.key]();
+  else if (pressed?.dataset.at) moveCursor(lineAt(pressed.dataset.at.split(":")), "center");
+  else if (pressed && "closes" in pressed.dataset) pressed.closest("dialog").close();
   else if (target.matches("#code li, #code li > code, #code li > code *") && !target.closest("#editor") && !target.offer && getSelection().isCollapsed) {
-    moveCursor(target.closest("li"));
-    openEditor(cursor);
+    if (target.closest("li") === cursor) openEditor(cursor);
+    else if (saveTyped()) moveCursor(target.closest("li"));
   }
 });
 $("#find").addEventListener("input", drawFound);
-$("#find").addEventListener("submit", visitFound);
 $("#cancel").addEventListener("click", cancelComment);
 $("#forget").addEventListener("click", () => save({ kind: "forget" }));
 $("#list").addEventListener("change", ({ target }) => visit(target.value));
 $("#hide").addEventListener("change", () => visit(state.open.key));
 addEventListener("focus", poll);
 
-const [wanted, hidden] = location.hash.slice(1).split("&");
-$("#hide").checked ||= Boolean(hidden);
-visit(wanted);
+const address = new URLSearchParams(location.hash.slice(1));
+$("#hide").checked ||= address.has("hidden");
+visit(address.get("key"), address.get("part"));
 setInterval(poll, 2000);

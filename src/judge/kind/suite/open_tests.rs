@@ -55,17 +55,6 @@ pub fn with_open_tests(key: Key, problem: &Problem) -> Key {
     open_ids(problem).into_iter().fold(key, Key::with)
 }
 
-/// Returns the names that a test may have in its source: the last word before its parameters, its whole name, and the
-/// last part of that name.
-fn source_names(test: &Test) -> impl Iterator<Item = &str> {
-    let bare = test.name.split('[').next().unwrap_or_default();
-    text::words(bare)
-        .last()
-        .into_iter()
-        .chain([&*test.name])
-        .chain(test.name.rsplit("::").next())
-}
-
 /// Whether a file of the suite belongs to its framework, and so holds no test's values.
 fn is_support(framework: &Framework, file: &File) -> bool {
     file.bytes.is_empty()
@@ -114,7 +103,7 @@ impl<'a> Judge<'a> {
             .tests
             .iter()
             .partition(|test| open.contains(&*test.id));
-        let names = BTreeSet::from_iter(shown.iter().flat_map(|test| source_names(test)));
+        let names = BTreeSet::from_iter(shown.iter().flat_map(|test| test.source_names()));
         let language = self.builder.languages.of_source(&file.name);
         let cut = language
             .and_then(|language| with_only_chosen_tests(language.grammar()?, &source, &names));
@@ -124,7 +113,7 @@ impl<'a> Judge<'a> {
         let words = BTreeSet::from_iter(text::words(&source));
         let has_hidden_test = hidden
             .iter()
-            .flat_map(|test| source_names(test))
+            .flat_map(|test| test.source_names())
             .any(|name| words.contains(name) && !names.contains(name));
         // Another file's tests may be inherited from this one, or take their values from it.
         let is_used_by = |other: &File| {
