@@ -1,4 +1,4 @@
-# The grader with the toolchains of its built-in languages, for a Mac or Windows. See docs/container.md.
+# The grader with the toolchains of its built-in languages, for a Mac or Windows. See docs/how-to/install.md.
 
 ARG RUST_IMAGE=docker.io/library/rust:1-slim-trixie
 ARG DEBIAN_IMAGE=docker.io/library/debian:trixie-slim
@@ -6,6 +6,8 @@ ARG DEBIAN_IMAGE=docker.io/library/debian:trixie-slim
 FROM $RUST_IMAGE AS build
 WORKDIR /source
 COPY Cargo.toml Cargo.lock askama.toml build.rs README.md ./
+COPY docs/troubleshooting.md docs/
+COPY examples examples
 COPY problems problems
 COPY src src
 RUN cargo build --locked --release && cp -a "$(rustc --print sysroot)" /opt/rust && rm -rf /opt/rust/share

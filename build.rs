@@ -1,4 +1,4 @@
-//! Packs the built-in problems and fingerprints the source, which keys the result cache.
+//! Packs the built-in problems and the example course, and fingerprints the source, which keys the result cache.
 
 use std::{env, error::Error, fs, path::PathBuf};
 
@@ -17,23 +17,31 @@ fn files_under(folder: &str) -> Result<Vec<PathBuf>, walkdir::Error> {
     Ok(files)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+/// Packs these files and folders of `root` into the file `name`, which the binary includes. Returns its hash.
+fn pack(root: &str, paths: &[&str], name: &str) -> Result<blake3::Hash, Box<dyn Error>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
     archive.mode(tar::HeaderMode::Deterministic);
-    for problem in ["boardgame", "diamond"] {
-        for file in files_under(&format!("problems/{problem}"))? {
-            archive.append_path_with_name(&file, file.strip_prefix("problems")?)?;
+    for path in paths {
+        for file in files_under(&format!("{root}/{path}"))? {
+            archive.append_path_with_name(&file, file.strip_prefix(root)?)?;
         }
     }
     let packed = archive.into_inner()?.finish()?;
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join(name), &packed)?;
+    Ok(blake3::hash(&packed))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    pack(
+        "examples/course",
+        &["downloads", "gradebook.csv", "problems"],
+        "course.tar.gz",
+    )?;
+    let problems = pack("problems", &["boardgame", "diamond"], "problems.tar.gz")?;
     println!(
         "cargo::rustc-env=GRADER_PROBLEMS={}",
-        &blake3::hash(&packed).to_hex()[..16]
+        &problems.to_hex()[..16]
     );
-    fs::write(
-        PathBuf::from(env::var("OUT_DIR")?).join("problems.tar.gz"),
-        packed,
-    )?;
 
     let mut source = blake3::Hasher::new();
     for file in files_under("src")? {

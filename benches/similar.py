@@ -1,4 +1,4 @@
-"""Measures `grader similar`, and prints the tables of docs/similar.md. copydetect (PyPI) is the baseline.
+"""Measures `grader similar`, and prints the tables of docs/internals/benchmarks.md. copydetect is the baseline.
 
 `speed` makes up its own classes. `ir-plag FOLDER` and `conplag FOLDER` read those labelled sets, as their makers
 publish them; each task or problem is run as one class.

@@ -1,4 +1,4 @@
-"""Times the grader against a baseline in the same run, and prints the table of docs/performance.md.
+"""Times the grader against a baseline in the same run, and prints the table of docs/internals/benchmarks.md.
 
 Every run's results are checked, so that neither side wins by failing. The "cases" row needs `oj`
 (PyPI: online-judge-tools) and `verifyproblem` (PyPI: problemtools) on the PATH, and the suites' rows need

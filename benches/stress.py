@@ -1,4 +1,4 @@
-"""Runs `grader stress` on every wrong-answer solution of both problems, and prints the table of docs/stress.md.
+"""Runs `grader stress` on every wrong-answer solution of both problems, and prints the time and size of each.
 
 Exits with 1 if a solution's failure is not found, or if the example of a common mistake stays too large.
 """

@@ -5,7 +5,7 @@ use crate::{
     error::{Result, usage},
     grading::{Grading, StudentWork},
     judge::{Entry, Judge, Prepared},
-    model::{CaseResult, Difference, Person, Report, StudentResult, Verdict, case_label},
+    model::{CaseResult, Difference, Person, Report, StudentResult, Topic, Verdict, case_label},
     problem::Case,
     submission::Work,
 };
@@ -121,11 +121,11 @@ fn pairs<'s>(
             [Some(_), Some(Work::Unreadable(cause))] => return Err(usage!("{b}: {cause}")),
             [Some(first), Some(second)] => pairs.push((index, [first, second])),
             [None, None] => {}
-            [first, _] => grading.warn(format!(
+            [first, _] => grading.warn(Topic::NotCompared.warning(format!(
                 "only {} has {}, so that is not compared",
                 if first.is_some() { a } else { b },
                 problem.name
-            )),
+            ))),
         }
     }
     if pairs.is_empty() {

@@ -12,7 +12,7 @@ use crate::{
     error::{Result, usage},
     gradebook::open::open_course,
     grading::{Grading, Settings},
-    model::Report,
+    model::{Report, Warning},
     submission,
 };
 
@@ -44,11 +44,9 @@ impl Workspace {
             }
             BatchOutcome::Published(published, _) => Err(usage!(
                 "{}",
-                [published.attention, published.conclusion]
-                    .concat()
-                    .join("\n")
+                Warning::joined(&[published.attention, published.conclusion].concat())
             )),
-            BatchOutcome::Delivered { .. } => Err(usage!("a shard is no class")),
+            BatchOutcome::Delivered { .. } => Err(usage!("a shard is not a whole class")),
         }
     }
 }

@@ -44,7 +44,7 @@ impl<'a> Document<'a> {
             let line = self.line(error.span().map_or(0, |span| span.start));
             let shown = crate::text::shorten(self.text.lines().nth(line - 1).unwrap_or_default().trim(), 80);
             usage!(
-                "{}:{line}: `{shown}` is no valid TOML: {}; write `key = value`, with text in straight double quotes",
+                "{}:{line}: `{shown}` is not valid TOML: {}; write `key = value`, with text in straight double quotes",
                 self.path.display(),
                 error.message()
             )

@@ -39,6 +39,11 @@ pub struct Workspace {
 
 /// The files of the built-in problems, named from `problems/` down.
 pub(crate) fn built_in_files() -> Result<Vec<problem::File>> {
+    packed_files(BUILT_IN)
+}
+
+/// The files of an archive that `build.rs` has packed into the binary.
+pub(crate) fn packed_files(packed: &[u8]) -> Result<Vec<problem::File>> {
     let read = |entry: std::io::Result<tar::Entry<_>>| {
         let (mut entry, mut bytes) = (entry?, Vec::new());
         entry.read_to_end(&mut bytes)?;
@@ -47,12 +52,12 @@ pub(crate) fn built_in_files() -> Result<Vec<problem::File>> {
             bytes,
         })
     };
-    let mut archive = tar::Archive::new(GzDecoder::new(BUILT_IN));
+    let mut archive = tar::Archive::new(GzDecoder::new(packed));
     let files = archive
         .entries()
         .and_then(|entries| entries.map(read).collect::<std::io::Result<_>>());
     files.map_err(|cause| {
-        fault!("the built-in problems are damaged: {cause}; install the grader again")
+        fault!("the built-in files are damaged: {cause}; install the grader again")
     })
 }
 

@@ -15,5 +15,5 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         },
     };
     serde_saphyr::from_str_with_options(text, options)
-        .map_err(|cause| format!("this is no valid YAML: {cause}"))
+        .map_err(|cause| format!("this is not valid YAML: {cause}"))
 }

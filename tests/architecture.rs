@@ -1,4 +1,4 @@
-//! Holds the source to two rules of docs/architecture.md: shared code names no language, and modules form no circle.
+//! Holds the source to two rules of docs/internals/architecture.md: shared code names no language, and modules form no circle.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -9,7 +9,7 @@ use crate::{
     Workspace,
     cache::replace_file,
     error::{Result, refuse_all, usage},
-    model::Messages,
+    model::{Messages, Topic},
     problem::{
         Loading, Problem,
         course_json::{self, ImportedTier},
@@ -69,9 +69,9 @@ fn new_tier_entries(
                 .get(number - 1)
                 .is_none_or(|own| own.points != points)
         }) {
-            told.warnings.push(format!(
+            told.warnings.push(Topic::ImportedCases.warning(format!(
                 "the file gives tier {number} {points} points, which problem.toml does not; it is left as it is"
-            ));
+            )));
         }
         last = last.max(number);
     }
@@ -179,7 +179,7 @@ impl Request {
             ));
             if tier.number.is_none() {
                 told.warnings.push(
-                    "the file has no tiers, so its cases are samples: shown to students and never scored; --tier N makes them count".into(),
+                    Topic::ImportedCases.warning("the file has no tiers, so its cases are samples: shown to students and never scored; --tier N makes them count"),
                 );
             }
         }
@@ -188,7 +188,7 @@ impl Request {
             .flat_map(|tier| &tier.cases)
             .any(|(_, answer)| answer.is_none())
         {
-            told.warnings.push(format!("some cases have no \"answer\"; let the reference write those with `grader generate --problem {}`", problem.name));
+            told.warnings.push(Topic::ImportedCases.warning(format!("some cases have no \"answer\"; let the reference write those with `grader generate --problem {}`", problem.name)));
         }
         told.lines.push(format!(
             "Check them with: grader verify --problem {}",

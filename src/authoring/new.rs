@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::{
     cache::write_file,
     error::{Result, usage},
-    model::Messages,
+    model::{Messages, Topic},
     problem::interface::is_identifier,
 };
 
@@ -100,7 +100,7 @@ pub fn write_problem(name: &str, kind: &Kind) -> Result<Messages> {
             .all(|c| c.is_alphanumeric() || "-_".contains(c))
     {
         return Err(usage!(
-            "`{name}` is no problem name; use letters, digits, - and _, as in two-sum"
+            "`{name}` is not a problem name; use letters, digits, - and _, as in two-sum"
         ));
     }
     let class = match kind {
@@ -109,7 +109,7 @@ pub fn write_problem(name: &str, kind: &Kind) -> Result<Messages> {
     };
     if let Some(class) = class.as_ref().filter(|class| !is_identifier(class)) {
         return Err(usage!(
-            "`{class}` is no class name; give one such as --class TwoSum"
+            "`{class}` is not a class name; give one such as --class TwoSum"
         ));
     }
     let folder = Path::new("problems").join(name);
@@ -120,7 +120,7 @@ pub fn write_problem(name: &str, kind: &Kind) -> Result<Messages> {
         ));
     } else if !Path::new("problems").exists() {
         told.warnings.push(
-                "With a problems/ folder, the built-in problems no longer serve; `grader init` adds them to it.".into(),
+                Topic::ProblemFiles.warning("With a problems/ folder, the built-in problems are no longer used; `grader init` adds them to it."),
             );
     }
     for (file, text) in kind.templates() {

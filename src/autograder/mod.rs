@@ -25,7 +25,7 @@ use crate::{
     gradebook::open::open_course,
     grading::{Grading, Settings},
     judge::OVERHEAD_MIB,
-    model::{Messages, Points, Visibility},
+    model::{Messages, Points, Topic, Visibility, Warning},
     problem::Problem,
     problem::suite::CourseChecker,
     text,
@@ -59,7 +59,7 @@ pub struct Packed {
 }
 
 /// Refuses a binary that cannot start on Gradescope, and returns a warning for one that may not.
-fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
+fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<Warning>> {
     let fix = "name the x86-64 release's binary with --binary";
     let file = ElfBytes::<AnyEndian>::minimal_parse(bytes).ok();
     let Some(file) = file.filter(|file| file.ehdr.e_machine == elf::abi::EM_X86_64) else {
@@ -82,7 +82,7 @@ fn check_binary(path: &Path, bytes: &[u8]) -> Result<Option<String>> {
     };
     let needed = names.split(|&byte| byte == 0).filter_map(minor).max();
     Ok(needed.filter(|&minor| minor > NEWEST_GLIBC).map(|minor| {
-        format!("this grader needs glibc 2.{minor}, which Ubuntu 22.04 lacks; choose a newer base image on Gradescope, or {fix}")
+        Topic::Autograder.warning(format!("this grader needs glibc 2.{minor}, which Ubuntu 22.04 lacks; choose a newer base image on Gradescope, or {fix}"))
     }))
 }
 
@@ -248,14 +248,17 @@ fn add_advice(problems: &[&Problem], assignment: &Assignment, messages: &mut Mes
     let rubrics = problems
         .iter()
         .filter_map(|problem| problem.info(|_| true).rubric_left_out());
-    messages
-        .warnings
-        .extend(rubrics.map(|note| format!("{note} Turn on manual grading for that.")));
+    messages.warnings.extend(
+        rubrics.map(|note| {
+            Topic::Autograder.warning(format!("{note} Turn on manual grading for that."))
+        }),
+    );
     messages
         .warnings
         .extend((assignment.late.rate != Rate::None).then(|| {
-            "it takes off nothing for lateness; set the deadline and any penalty on Gradescope"
-                .into()
+            Topic::Autograder.warning(
+                "it takes off nothing for lateness; set the deadline and any penalty on Gradescope",
+            )
         }));
 }
 

@@ -12,12 +12,12 @@ use crate::{
     gradebook::questions,
     grading::{Grading, Settings},
     judge::Entry,
-    model::{Person, Report, Status, Visibility},
+    model::{Person, Report, Status, Visibility, Warning},
     platforms::gradescope,
     submission::read_one,
 };
 
-const OUR_FAULT: &str = "The autograder could not finish. That is no fault of yours, and this is not your score. Please tell the staff.";
+const OUR_FAULT: &str = "The autograder could not finish. That is not your fault, and this is not your score. Please tell the staff.";
 
 /// Writes a message alone. Gradescope takes a file with neither a score nor tests for a run that failed, not for a 0.
 fn write_without_score(path: &Path, message: &str) -> Result<()> {
@@ -93,5 +93,5 @@ pub fn grade(
             ),
         )?;
     }
-    Err(fault!("{}", questions::unscored(&report).join("\n")))
+    Err(fault!("{}", Warning::joined(&questions::unscored(&report))))
 }

@@ -162,7 +162,7 @@ pub fn pattern(answer: &[u8]) -> Result<Regex, String> {
     build(&format!(r"(?{flags})\A(?:(?:{body}))\z")).map_err(|cause| {
         let cause = cause.to_string();
         format!(
-            "it is no regular expression ({}); put a \\ before a sign that is meant as it stands",
+            "it is not a regular expression ({}); put a \\ before a character that is meant literally",
             cause
                 .lines()
                 .last()

@@ -18,7 +18,7 @@ use crate::{
     error::{AtPath, Result, usage},
     gradebook::publish::{self, PublishOptions, Published},
     grading::{Grading, Settings},
-    model::{Event, Report, Shard},
+    model::{Event, Report, Shard, Topic},
     report::Store,
     submission::Reader,
 };
@@ -28,9 +28,9 @@ use crate::{
 fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Result<()> {
     let name = &plan.assignment.name;
     if report.partial {
-        report.warnings.push(format!(
+        report.warnings.push(Topic::Trial.warning(format!(
             "a trial writes nothing to {FILE}, so there is no assignment {name} yet"
-        ));
+        )));
         return Ok(());
     }
     grading.emit(Event::Note(plan.course.save(&plan.edits)?));
@@ -43,7 +43,7 @@ fn start_assignment(plan: &Plan, report: &mut Report, grading: &Grading) -> Resu
                 .any(|path| plan.course.lists(&other.hand_ins, path))
     };
     if let Some(Assignment { name: other, .. }) = plan.course.assignments.iter().find(shares) {
-        grading.warn(format!("{other} reads the same hand-ins as {name}; keep each assignment's download under a name of its own, or {other} cannot be graded again"));
+        grading.warn(Topic::WrongDownload.warning(format!("{other} reads the same hand-ins as {name}; keep each assignment's download under a name of its own, or {other} cannot be graded again")));
     }
     Ok(())
 }
@@ -226,9 +226,10 @@ fn publish_batch(
         grading.emit(Event::Note(note));
     }
     if request.flags.adds && published.report.partial {
-        published
-            .conclusion
-            .push("the hand-ins were NOT added; once the above is settled, add them again".into());
+        published.conclusion.push(
+            Topic::WrongDownload
+                .warning("the hand-ins were NOT added; once the above is settled, add them again"),
+        );
     }
     Ok(published)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::{
     grading::Grading,
     judge::{Judge, Prepared},
-    model::StudentResult,
+    model::{StudentResult, Topic},
     stress::{
         Stress,
         explain::{Explained, Explainer},
@@ -44,7 +44,7 @@ pub fn add_examples<'a>(
     let ready = |prepared| {
         Stress::new(judge, prepared)
             .and_then(|tools| Explainer::new(tools, effort))
-            .map_err(|error| grading.warn(format!("--explain: {error}")))
+            .map_err(|error| grading.warn(Topic::NoExample.warning(format!("--explain: {error}"))))
             .ok()
     };
     let explainers: Vec<_> = prepared
@@ -63,7 +63,11 @@ pub fn add_examples<'a>(
         let Some((example, growth)) = found else {
             continue;
         };
-        let warn = |error| grading.warn(format!("--explain, for {}: {error}", result.student));
+        let warn = |error| {
+            grading.warn(
+                Topic::NoExample.warning(format!("--explain, for {}: {error}", result.student)),
+            )
+        };
         match example {
             Ok(Explained::By(example)) => result.judged.example = Some(*example),
             Ok(Explained::NoneFound) => {
@@ -75,8 +79,8 @@ pub fn add_examples<'a>(
         result.judged.growth = growth.map_err(warn).unwrap_or_default();
     }
     if lacking > 0 {
-        grading.warn(format!(
+        grading.warn(Topic::NoExample.warning(format!(
             "--explain has no small example for {lacking} of {all}; more --explain-time may find some"
-        ));
+        )));
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     grading::{Grading, StudentWork},
     judge::Judge,
-    model::{Report, Status, StudentResult},
+    model::{Report, Status, StudentResult, Topic},
     roster::StudentIndex,
     submission::{self, HandIn, Reader, Work},
 };
@@ -45,7 +45,10 @@ impl WorkFinder {
         };
         let stated = course.find(&flags.query()).map_err(|error| match student {
             Some(word) if flags.assignment.is_none() => {
-                usage!("{} is no file; if it is a student, {error}", word.display())
+                usage!(
+                    "{} is not a file; if it is a student, {error}",
+                    word.display()
+                )
             }
             _ => error,
         })?;
@@ -163,7 +166,7 @@ impl WorkFinder {
             })?);
         }
         if self.grades.gradebook_with(class).has_other_hand_ins() {
-            grading.warn(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student));
+            grading.warn(Topic::OutOfDate.warning(format!("the hand-ins have changed since the last batch; this is {}'s work as it was graded then", results[0].student)));
         }
         Ok(StudentWork {
             student: results[0].student.clone(),
@@ -184,7 +187,7 @@ impl WorkFinder {
         match self.hand_in(grading, reader, id, None).ok().flatten() {
             Some(hand_in) => Ok(grading.select_work(&hand_in)),
             None => Err(usage!(
-                "{id}: this is no file, and no student of the last batch; {suggestion}"
+                "{id}: this is neither a file nor a student of the last batch; {suggestion}"
             )),
         }
     }

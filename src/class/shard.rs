@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     error::{Result, refuse_all, usage},
-    model::{ProblemInfo, Report},
+    model::{ProblemInfo, Report, Warning},
 };
 
 /// The number of the student's shard, from 1. It depends on the id alone, so a new student moves nobody else.
@@ -38,7 +38,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
     for (path, report) in &shards {
         infos.push(report.shard.clone().ok_or_else(|| {
             usage!(
-                "{}: this is no shard's report; make it with `grader batch --shard I/N`",
+                "{}: this is not a shard's report; make it with `grader batch --shard I/N`",
                 path.display()
             )
         })?);
@@ -87,7 +87,7 @@ pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report> {
     };
     for (_, report) in shards {
         merged.add_isolation(&report.isolation);
-        let new: Vec<String> = report
+        let new: Vec<Warning> = report
             .warnings
             .into_iter()
             .filter(|warning| !merged.warnings.contains(warning))

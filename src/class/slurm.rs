@@ -18,7 +18,7 @@ use crate::{
     grading::Grading,
     interrupt,
     judge::OVERHEAD_MIB,
-    model::Event,
+    model::{Event, Topic},
     text,
 };
 
@@ -234,9 +234,10 @@ impl JobArray<'_> {
                     Ok(jobs) if jobs.is_empty() => break,
                     Ok(_) => {}
                     Err(error) if error.to_string().contains("Invalid job id") => break,
-                    Err(error) => {
-                        grading.warn(format!("{error}; still waiting for job {}", job.id))
-                    }
+                    Err(error) => grading.warn(
+                        Topic::Cluster
+                            .warning(format!("{error}; still waiting for job {}", job.id)),
+                    ),
                 }
             }
         }

@@ -206,7 +206,7 @@ fn works_of(
         {
             let files = text::listed(attempt.hand_in.files.iter().map(|file| &file.name));
             works[index] = Work::Unreadable(format!(
-                "the overrides name `{}`, which is no single file of the hand-in; it has: {files}",
+                "the overrides name `{}`, which does not match exactly one file of the hand-in; it has: {files}",
                 lost.files
             ));
         }

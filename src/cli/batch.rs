@@ -30,7 +30,7 @@ pub fn parse_share(text: &str) -> Result<(usize, usize), String> {
         .ok_or("write I/N, with I from 1 to N, as in 2/8".into())
 }
 
-/// Grade a class
+/// Grade all of a class's hand-ins
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader batch hw1.zip --assignment hw1 --roster gradebook.csv --late-penalty 10%
@@ -42,7 +42,7 @@ pub struct Batch {
     /// Folders or platforms' downloads, oldest first [default: the assignment's, or submissions]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The assignment of course.toml; its first batch writes it there
+    /// The assignment's name; its first batch adds it to course.toml
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// Add PATH to the hand-ins that the class already has
@@ -57,7 +57,7 @@ pub struct Batch {
     /// Scores set by hand: student,problem,points,add,reason,comment [default: overrides.csv, if there is one]
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
-    /// Taken off a late hand-in: 10 (points), 10%, 10%/day or none
+    /// What a late hand-in loses: 10 (points), 10%, 10%/day or none
     #[arg(long, value_name = "RATE", value_parser = late::parse_rate)]
     late_penalty: Option<late::Rate>,
     /// The deadline, for platforms that give each hand-in's time
@@ -69,13 +69,13 @@ pub struct Batch {
     /// Put a small failing example on each failing student's feedback page
     #[arg(long)]
     explain: bool,
-    /// How much --explain may search for each result: about 100 runs for each second, however long they take
+    /// How long --explain searches for each student, counted as 100 runs a second
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds, requires = "explain")]
     explain_time: Duration,
-    /// Throw away the standing grades, and let this batch take their place. It adds nothing: see --add
+    /// Throw away the current grades, and use this batch in their place (to add hand-ins, use --add)
     #[arg(long)]
     replace_class: bool,
-    /// Grade share I of N of the students, for `grader merge`
+    /// Grade part I of N of the class, for `grader merge`
     #[arg(long, value_name = "I/N", value_parser = parse_share)]
     shard: Option<(usize, usize)>,
     /// Grade as a Slurm job array of N shards, and merge them

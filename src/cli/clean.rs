@@ -8,7 +8,7 @@ use indicatif::HumanBytes;
 use super::Outcome;
 use crate::{cache::eviction, error::Result, text::count, ui};
 
-/// Empty the cache, and say what that frees
+/// Empty the cache
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader clean

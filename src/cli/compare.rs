@@ -10,19 +10,19 @@ use crate::{compare, error::Result, gradebook::questions, grading::StudentWork, 
 /// Show where two students, programs or folders of outputs differ
 #[derive(Args)]
 #[command(after_help = "Examples:
-  grader compare b0429 b0431
-  grader compare b0429 reference --assignment hw1
+  grader compare 102 103
+  grader compare 102 reference --assignment hw1
   grader compare submissions/right-java submissions/wrong-answer --tier 1
   grader compare outputs/ BoardGame.java --problem boardgame --side-by-side")]
 pub struct Compare {
     /// A student's id, a file, folder or archive, or `reference`
     a: String,
-    /// The other one
+    /// The same, for the other side
     b: String,
     /// Show the diffs in two columns
     #[arg(long, short = 'y')]
     side_by_side: bool,
-    /// The assignment of course.toml that a student's id is looked up in
+    /// The assignment in which to look up a student's id
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]

@@ -16,7 +16,7 @@ use crate::{
     ui,
 };
 
-/// Show the isolation in force and what it gives a run, test each language in it, and list the test frameworks
+/// Check this machine's sandbox, languages and test frameworks
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader doctor
@@ -27,7 +27,7 @@ pub struct Doctor {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
-    /// Test the languages unconfined
+    /// Test the languages without the sandbox
     #[arg(long)]
     no_sandbox: bool,
 }

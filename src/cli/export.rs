@@ -29,7 +29,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
     })
 }
 
-/// Write the class's scores as a gradebook, its feedback to hand back, or one submission's for another tool
+/// Write a gradebook, the students' feedback, or files for Gradescope or Autolab
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader export canvas --assignment hw1
@@ -43,7 +43,7 @@ pub struct Export {
     /// What to write
     #[arg(value_parser = format_parser())]
     format: Format,
-    /// The assignment of course.toml, where it has several
+    /// The assignment, if the course has several
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// The sheet that the platform exported, for canvas, moodle and brightspace [default: the assignment's roster]

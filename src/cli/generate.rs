@@ -14,7 +14,7 @@ use crate::{
     ui,
 };
 
-/// Rebuild the generated cases, and fill in missing answers from the reference
+/// Write the generated cases, and any missing answers
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   grader generate
@@ -32,7 +32,7 @@ pub struct Generate {
     /// How many programs run at once
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: Option<u16>,
-    /// Run the problem's programs unconfined
+    /// Run the problem's programs without the sandbox
     #[arg(long)]
     pub no_sandbox: bool,
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Outcome, options::LAUNCHER};
 use crate::{error::Result, handout, ui};
 
-/// Write what students get: the statement, the starter, the samples and a self-check
+/// Write the students' starter code, samples and self-check
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader handout boardgame java --out hw1-java

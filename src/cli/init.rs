@@ -5,7 +5,7 @@ use clap::Args;
 use super::Outcome;
 use crate::{authoring::init::write_built_in, error::Result, ui};
 
-/// Write out the built-in problems, overwriting nothing
+/// Copy the built-in problems into problems/
 #[derive(Args)]
 #[command(after_help = "Examples:\n  grader init")]
 pub struct Init {}

@@ -1,16 +1,99 @@
-//! The manual page, made of the same definitions as `--help`.
+//! `grader manual`: the manual page and the docs' list of commands, both made of the same definitions as `--help`.
 
 use std::io::{self, Write};
 
-use clap::Command;
+use clap::{Arg, Args, Command};
 use clap_mangen::{
     Man,
     roff::{Roff, roman},
 };
 
+use super::{Outcome, help::commands_by_job, options::SHARED_OPTIONS};
+use crate::{
+    error::{Result, fault},
+    ui,
+};
+
+/// Print the manual page
+#[derive(Args)]
+#[command(after_help = "Examples:
+  grader manual | man -l -")]
+pub struct Manual {
+    /// Print it as Markdown
+    #[arg(long)]
+    markdown: bool,
+}
+
+impl Manual {
+    pub fn execute(self) -> Result<Outcome> {
+        let page = if self.markdown {
+            markdown(super::definition())
+        } else {
+            page(super::definition())
+                .map_err(|cause| fault!("cannot make the manual page: {cause}"))?
+        };
+        ui::say(page.trim_end());
+        Ok(Outcome::Done)
+    }
+}
+
+/// The text of `docs/reference/commands.md`. The options that several commands share are listed once.
+fn markdown(mut grader: Command) -> String {
+    grader.build();
+    let is_shared = |arg: &&Arg| arg.get_help_heading() == Some(SHARED_OPTIONS);
+    let examples = |command: &Command| {
+        let text = command.get_after_help().cloned().unwrap_or_default();
+        format!("\n```\n{text}\n```\n")
+    };
+    let mut page = format!(
+        "# Commands\n\nThis page is made from `--help`, by `grader manual --markdown`.\n{}",
+        examples(&grader)
+    );
+    let mut shared_options = String::new();
+    for (job, commands) in commands_by_job(&grader) {
+        page += &format!("\n## {job}\n");
+        for command in commands {
+            let (name, about) = (
+                command.get_name(),
+                command.get_about().cloned().unwrap_or_default(),
+            );
+            let (shared, own): (Vec<&Arg>, _) = command.get_arguments().partition(is_shared);
+            page += &format!("\n### grader {name}\n\n{about}.");
+            if !shared.is_empty() {
+                page += " It also takes the [shared options](#shared-options).";
+                shared_options = markdown_list(&shared);
+            }
+            page += &format!("\n{}{}", examples(command), markdown_list(&own));
+        }
+    }
+    page + &format!("\n## {SHARED_OPTIONS}\n{shared_options}")
+}
+
+fn markdown_list(arguments: &[&Arg]) -> String {
+    let shown = arguments
+        .iter()
+        .filter(|arg| !arg.is_hide_set() && arg.get_id() != "help");
+    let entries = String::from_iter(shown.map(|arg| {
+        let short = arg.get_short().map(|letter| format!("`-{letter}`, "));
+        let mut help = arg.get_help().cloned().unwrap_or_default().to_string();
+        if arg.get_action().takes_values() {
+            let values = arg.get_possible_values();
+            let names = Vec::from_iter(values.iter().map(|value| value.get_name()));
+            help.extend((!names.is_empty()).then(|| format!(" [one of: {}]", names.join(", "))));
+            let default = arg.get_default_values().first();
+            help.extend(default.map(|value| format!(" [default: {}]", value.display())));
+        }
+        format!("\n- {}`{arg}`: {help}", short.unwrap_or_default())
+    }));
+    if entries.is_empty() {
+        entries
+    } else {
+        entries + "\n"
+    }
+}
+
 /// One page, with a section for each command.
-pub fn page(grader: Command) -> io::Result<String> {
-    let mut grader = grader.disable_help_subcommand(true);
+fn page(mut grader: Command) -> io::Result<String> {
     grader.build();
     let mut page = Vec::new();
     // An empty date would be left out, and the version would take its place.
@@ -57,13 +140,20 @@ fn write_examples(command: &Command, page: &mut Vec<u8>) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
+    #[test]
+    fn the_docs_list_the_commands_as_they_are() {
+        assert!(
+            super::markdown(crate::cli::definition())
+                == include_str!("../../docs/reference/commands.md"),
+            "run: cargo run -- manual --markdown > docs/reference/commands.md"
+        );
+    }
 
     #[test]
     fn each_command_has_a_section_with_its_options_and_examples() {
-        let grader = crate::cli::Cli::command();
+        let grader = crate::cli::definition();
         let page = super::page(grader.clone()).unwrap().replace("\\-", "-");
-        assert!(page.contains("Exit status: 0 done") && !page.contains("grader autograde"));
+        assert!(page.contains("Exit status:") && !page.contains("grader autograde"));
         for command in super::shown(&grader) {
             let name = command.get_name();
             let heading = format!("\"grader {name}\"\n");

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Outcome, batch};
 use crate::{class, error::Result};
 
-/// Join the reports of shards into the class's report
+/// Join the parts of a class that was graded on several machines
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader merge reports/shards/*-of-8.json
@@ -16,7 +16,7 @@ pub struct Merge {
     /// One report from each `grader batch --shard I/N`
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<PathBuf>,
-    /// The assignment of course.toml [default: the shards' own]
+    /// The assignment [default: the shards' own]
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// Where the reports go [default: reports, or reports/NAME for an assignment]
@@ -25,7 +25,7 @@ pub struct Merge {
     /// Print the report as JSON, and nothing else, on standard output
     #[arg(long)]
     json: bool,
-    /// Throw away the standing grades, and let these shards take their place
+    /// Throw away the current grades, and use these shards in their place
     #[arg(long)]
     replace_class: bool,
 }

@@ -8,9 +8,11 @@ mod batch;
 mod clean;
 mod compare;
 mod doctor;
+mod example;
 mod export;
 mod generate;
 mod handout;
+mod help;
 mod import;
 mod init;
 mod manual;
@@ -27,7 +29,7 @@ mod verify;
 
 use std::{panic, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
     error::{Error, Result, fault},
@@ -38,14 +40,19 @@ use crate::{
 #[command(
     name = "grader",
     version,
+    disable_help_subcommand = true,
     about = "Grades a class's programs in a sandbox and explains every lost point",
     after_help = "Examples:
   grader run --tier 5
   grader batch hw1.zip --assignment hw1 --roster gradebook.csv
-  grader compare b0429 b0431
+  grader compare 102 103
 
-Exit status: 0 done; 1 something failed or differed; 2 wrong usage or a broken problem;
-3 a fault of the grader or the machine; 130 interrupted."
+Exit status:
+  0    done; a batch exits with 0 whatever the scores are
+  1    something failed or differed, or a batch does not count
+  2    wrong usage, or a mistake in your files
+  3    the grader or the machine failed
+  130  interrupted; the same command goes on where it stopped"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -72,6 +79,8 @@ enum Command {
     Merge(merge::Merge),
     Doctor(doctor::Doctor),
     Clean(clean::Clean),
+    Example(example::Example),
+    Help(help::Help),
     #[command(hide = true)]
     Autograde(autograde::Autograde),
     /// Print a shell's completion script
@@ -82,11 +91,12 @@ enum Command {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
-    /// Print the manual page
-    #[command(after_help = "Examples:
-  grader manual | man -l -
-  grader manual > ~/.local/share/man/man1/grader.1")]
-    Manual,
+    Manual(manual::Manual),
+}
+
+/// The whole command line's definition, with its commands listed by job.
+fn definition() -> clap::Command {
+    help::with_commands_by_job(Cli::command())
 }
 
 /// The exit status of a command that ran to its end.
@@ -139,12 +149,9 @@ fn execute(command: Command) -> Result<Outcome> {
             ui::say(String::from_utf8_lossy(&script).trim_end());
             Ok(Outcome::Done)
         }
-        Command::Manual => {
-            let page = manual::page(Cli::command())
-                .map_err(|cause| fault!("cannot make the manual page: {cause}"))?;
-            ui::say(page.trim_end());
-            Ok(Outcome::Done)
-        }
+        Command::Manual(command) => command.execute(),
+        Command::Example(command) => command.execute(),
+        Command::Help(command) => command.execute(),
     }
 }
 
@@ -157,7 +164,8 @@ pub fn main() -> ExitCode {
         return sandbox::serve();
     }
     let arguments: Vec<_> = std::env::args_os().collect();
-    let command = match Cli::try_parse_from(&arguments) {
+    let matches = definition().try_get_matches_from(&arguments);
+    let command = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.command,
         Err(error) => {
             if error.use_stderr() && arguments.get(1).is_some_and(|name| name == "run") {
@@ -168,6 +176,7 @@ pub fn main() -> ExitCode {
     };
     let outcome = panic::catch_unwind(|| execute(command))
         .unwrap_or_else(|_| Err(fault!("this is a bug in the grader; please report it")));
+    ui::point_to_help();
     interrupt::uninterrupted(|| match outcome {
         Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) => {

@@ -9,7 +9,7 @@ use crate::{
     ui,
 };
 
-/// Make a small working problem to start from
+/// Make a small working problem to edit
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader new largest
@@ -23,7 +23,7 @@ use crate::{
 pub struct New {
     /// The problem's folder under problems/
     name: String,
-    /// Students hand in a class [default name: NAME in CamelCase], not a program that reads stdin
+    /// Students hand in a class [default name: NAME in CamelCase]
     #[arg(long, value_name = "CLASS", group = "kind")]
     class: Option<Option<String>>,
     /// Students hand in functions

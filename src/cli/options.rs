@@ -56,8 +56,11 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
         .ok_or("write a number of seconds from 0.01 to 3600".into())
 }
 
+/// The heading under which `--help` lists [`SharedOptions`].
+pub const SHARED_OPTIONS: &str = "Shared options";
+
 #[derive(Debug, Clone, Default, Args)]
-#[command(next_help_heading = "Shared options")]
+#[command(next_help_heading = SHARED_OPTIONS)]
 pub struct SharedOptions {
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
@@ -74,25 +77,25 @@ pub struct SharedOptions {
     /// Where the reports go [default: reports, or reports/NAME for an assignment]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Build and run every submission afresh
+    /// Build and run everything again, without the cache
     #[arg(long)]
     pub no_cache: bool,
-    /// Skip no case after a timeout
+    /// Run a tier's other cases after a timeout too
     #[arg(long)]
     pub all_cases: bool,
     /// Seconds for each case, in place of the problem's own
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub time_limit: Option<Duration>,
-    /// Leave out the calls to a query method, and their answers (repeatable)
+    /// Leave out the calls to a method, and their answers (repeatable)
     #[arg(long = "ignore-method", value_name = "NAME")]
     pub ignored_methods: Vec<String>,
-    /// Grade a folder of <case>.out files as a submission
+    /// Grade a folder of .out files as a hand-in
     #[arg(long)]
     pub accept_outputs: bool,
-    /// Start Java and Python anew for every case
+    /// Start a new Java or Python process for every case
     #[arg(long)]
     pub strict_isolation: bool,
-    /// Run code unconfined: it can do all that you can
+    /// Run code without the sandbox, where it can do all that you can
     #[arg(long)]
     pub no_sandbox: bool,
 }

@@ -14,14 +14,14 @@ use crate::{
     ui,
 };
 
-/// Read the last batch's code in a browser, comment on it, and mark it by hand
+/// Read and mark the code, and answer questions, in a browser
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader review --assignment hw1
-  grader review --as ann --anonymous
+  grader review --as ta2 --anonymous
   grader review --port 8123    # for ssh -L 8123:127.0.0.1:8123")]
 pub struct Review {
-    /// The assignment of course.toml, where it has several
+    /// The assignment, if the course has several
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// Only this problem (repeatable; all by default)
@@ -42,13 +42,13 @@ pub struct Review {
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Only print the address
+    /// Print the page's address, and open no browser
     #[arg(long)]
     no_open: bool,
     /// Where the reports are [default: reports, or reports/NAME for an assignment]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Run a file that you name unconfined: it can do all that you can
+    /// Run code without the sandbox, where it can do all that you can
     #[arg(long)]
     no_sandbox: bool,
 }

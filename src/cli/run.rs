@@ -7,12 +7,12 @@ use clap::Args;
 use super::{Outcome, options::SharedOptions};
 use crate::{course::REPORTS, error::Result, gradebook::questions, report::Store, ui};
 
-/// Grade one submission, or the reference solutions
+/// Grade one hand-in, or the reference solutions
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader run --tier 5
   grader run BoardGame.java
-  grader run b0429 --assignment hw1
+  grader run 102 --assignment hw1
   grader run hw1.zip --problem diamond --verbose")]
 pub struct Run {
     /// A file, folder or archive, or a student's id [default: the reference solutions]
@@ -20,7 +20,7 @@ pub struct Run {
     /// List every case with its time and memory, and explain every failure
     #[arg(long, short)]
     verbose: bool,
-    /// The assignment of course.toml that a student's id is looked up in
+    /// The assignment in which to look up a student's id
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]

@@ -10,15 +10,15 @@ use crate::{
     course::AssignmentQuery, error::Result, gradebook::account::accounts, model::REPORT_FORMAT, ui,
 };
 
-/// Show how one student's score came about, and each earlier score
+/// Show how a student's score came about
 #[derive(Args)]
 #[command(after_help = "Examples:
-  grader show b0429
-  grader show ada@uni.example --assignment hw1")]
+  grader show 102
+  grader show a@uni.example --assignment hw1")]
 pub struct Show {
     /// Any of the student's ids
     id: String,
-    /// Only this assignment of course.toml [default: all]
+    /// Only this assignment [default: all]
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// Only this problem (repeatable; all by default)

@@ -23,7 +23,7 @@ fn parse_share(text: &str) -> Result<f32, String> {
         .ok_or("write a number from 0 to 1, as in 0.4, or 40%".into())
 }
 
-/// Find hand-ins that are unusually alike. It runs nothing, and changes no score
+/// Find hand-ins that may be copied
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader similar
@@ -33,7 +33,7 @@ pub struct Similar {
     /// Folders or platforms' downloads [default: the assignment's, the last batch's, or submissions]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The assignment of course.toml
+    /// The assignment
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     /// Only this problem (repeatable; all by default)

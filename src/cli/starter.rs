@@ -5,7 +5,7 @@ use clap::Args;
 use super::Outcome;
 use crate::{authoring::starter::starter, error::Result, ui};
 
-/// Print the empty class, functions or program that students start from
+/// Print the empty code that students start from
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader starter boardgame java > BoardGame.java

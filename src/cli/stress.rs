@@ -20,7 +20,7 @@ use crate::{
     text, ui,
 };
 
-/// Find a smallest input on which a submission is wrong, or search a class's full marks
+/// Find a small input on which a hand-in is wrong
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader stress BoardGame.java
@@ -40,10 +40,10 @@ pub struct Stress {
     /// How long to search each hand-in on each problem, and then at most to shrink
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     budget: Duration,
-    /// Write the case here, as an .in and an .ans file. With --class: the fewest that catch all [default: the last tier]
+    /// Save the failing case here; with --class, the fewest cases that catch everyone [default: the last tier]
     #[arg(long, value_name = "DIR")]
     save: Option<Option<PathBuf>>,
-    /// The assignment of course.toml whose class is searched, or that a student's id is looked up in
+    /// The assignment whose class or student to search
     #[arg(long, short, value_name = "NAME")]
     assignment: Option<String>,
     #[command(flatten)]

@@ -5,7 +5,7 @@ use clap::Args;
 use super::{Outcome, options::SharedOptions};
 use crate::{error::Result, text::count, ui, verify::verify};
 
-/// Check the problems themselves: inputs, answers, and what each solution scores
+/// Check a problem's cases and solutions
 #[derive(Args)]
 #[command(after_help = "Examples:
   grader verify

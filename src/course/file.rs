@@ -47,7 +47,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
             .any(|ending| name.ends_with(ending));
     if !is_plain || name.len() > 100 {
         Err(format!(
-            "`{name}` is no name for an assignment; use letters, digits, - and _, as in hw1"
+            "`{name}` is not a valid name for an assignment; use letters, digits, - and _, as in hw1"
         ))
     } else if is_a_report {
         Err(format!(
@@ -147,7 +147,7 @@ fn parse_extension(text: &str, rules: &LateRules) -> Result<Extension, String> {
 }
 
 const NO_DUE: &str =
-    "a time needs a `due` to be held against; add one, or write \"late\" or \"on time\"";
+    "a time needs a `due` to be compared with; add one, or write \"late\" or \"on time\"";
 
 /// Reads when a hand-in came, as a value under `handed_in` says it.
 pub fn parse_arrival(text: &str, rules: &LateRules) -> Result<Arrival, String> {

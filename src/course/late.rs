@@ -327,7 +327,7 @@ impl LateRules {
                 }
             }
             (Some(Extension::Until(_)), _) if has_penalty => {
-                unknown("it has no time to hold against the student's extension")
+                unknown("it has no time to compare with the student's extension")
             }
             _ => usual,
         })

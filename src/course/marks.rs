@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::{Result, refuse_all, suggest, usage},
-    model::{Deduction, Mark, Points, ProblemInfo, RubricItem},
+    model::{Deduction, Mark, Points, ProblemInfo, RubricItem, Topic, Warning},
     sheet::{Draft, Row, Sheet, half_width, id_in, unguarded},
     text,
 };
@@ -32,7 +32,7 @@ const MAX_COMMENT_CHARS: usize = 10_000;
 pub struct Marks {
     /// The rows, by student and problem.
     rows: BTreeMap<(String, String), Vec<Mark>>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 pub fn is_heading(heading: &str) -> bool {
@@ -135,7 +135,7 @@ fn deduction_named<'p>(
         [only] => Ok(only),
         [] if names.is_empty() => Err(format!("{owner} has no deduction `{typed}`; {advice}")),
         [] => Err(format!(
-            "{owner} has no deduction `{typed}`; if it is new, {advice}; else {}",
+            "{owner} has no deduction `{typed}` ({}); if it is new, {advice}",
             suggest(typed, &names)
         )),
         _ => Err(format!(
@@ -148,7 +148,7 @@ fn deduction_named<'p>(
 pub fn points_for(item: &RubricItem, written: &str) -> Result<Points, String> {
     let (name, max_score) = (&item.name, &item.max_score);
     points(written, *max_score)?.ok_or_else(|| {
-        format!("`{written}` is no mark for {name}; write the points that it earns, from 0 to {max_score}")
+        format!("`{written}` is not a mark for {name}; write the points that it earns, from 0 to {max_score}")
     })
 }
 
@@ -159,7 +159,7 @@ pub fn maximum_in(written: &str) -> Result<Points, String> {
         .parse()
         .map(Points::new);
     number.map_err(|_| {
-        format!("`{written}` under `out_of` is no number; write the maximum, or leave it empty")
+        format!("`{written}` under `out_of` is not a number; write the maximum, or leave it empty")
     })
 }
 
@@ -200,7 +200,7 @@ fn mark_in(
     }
     let line = filled(columns.line).map(|written| {
         let number = id_in(written).parse().ok().filter(|&line| line > 0);
-        number.ok_or_else(|| format!("`{written}` is no line; write one number from 1, and put text that holds a comma in double quotes"))
+        number.ok_or_else(|| format!("`{written}` is not a line number; write one number from 1, and put text that holds a comma in double quotes"))
     });
     let out_of = points.and(filled(columns.out_of)).map(maximum_in);
     let comment = comment_in(row, columns.comment);
@@ -264,10 +264,10 @@ impl Marks {
         let Some(columns) = Columns::find(sheet) else {
             // A course may have had a file of this name for something else.
             self.warnings.extend((!sheet.rows.is_empty()).then(|| {
-                format!(
+                Topic::MarksFile.warning(format!(
                     "{} is NOT READ; if it holds marks, start it with the line {HEADER}",
                     sheet.path.display()
-                )
+                ))
             }));
             return Ok(());
         };

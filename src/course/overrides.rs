@@ -96,7 +96,7 @@ impl Columns {
 /// Reads a cell under `points`.
 pub fn final_score(written: &str, most: Points) -> Result<Points, String> {
     points(written, most)?.ok_or_else(|| format!(
-        "`{}` is no score; write the final points, from 0 to {most}, with a dot before any decimals; points to add or take off go in a column headed `add`", half_width(written)))
+        "`{}` is not a score; write the final points, from 0 to {most}, with a dot before any decimals; points to add or take off go in a column headed `add`", half_width(written)))
 }
 
 /// Reads a cell under `add`, which may have a sign.
@@ -112,7 +112,9 @@ pub fn addition(written: &str, most: Points) -> Result<Points, String> {
     let number = number(digits.trim(), most)?.filter(|&number| number <= 1e6);
     number
         .map(|number| Points::new(sign * number))
-        .ok_or_else(|| format!("`{written}` is no number to add; write points, such as 5 or -2.5"))
+        .ok_or_else(|| {
+            format!("`{written}` is not a number to add; write points, such as 5 or -2.5")
+        })
 }
 
 /// Whether a comma in the reason has pushed its end into the comment. A sentence has a blank after its comma, and
@@ -171,7 +173,7 @@ fn override_in(
 pub fn check(by_hand: &Override) -> Result<(), String> {
     match (by_hand.points, by_hand.add) {
         (Some(_), Some(add)) if add.value() != 0.0 => Err("`points` is the final score, so nothing can be added to it; fill in `points` or `add`, not both".into()),
-        (None, None) if by_hand.comment.is_empty() && by_hand.file.is_empty() => Err("`` is no score; fill in `points`, `add`, `comment` or `file`, or remove the row".into()),
+        (None, None) if by_hand.comment.is_empty() && by_hand.file.is_empty() => Err("`` is not a score; fill in `points`, `add`, `comment` or `file`, or remove the row".into()),
         (None, None) if by_hand.reason.parse::<f64>().is_ok() => Err(format!("the reason is `{}`, and the row has no score; move the number to `points` or `add`", by_hand.reason)),
         _ => Ok(()),
     }

@@ -64,6 +64,15 @@ impl<'p> RowWriter<'p> {
         }
     }
 
+    /// Makes new overrides go to one TA's own file, which can be sent to another TA together with their marks.
+    pub fn add_overrides_to_file_of(&mut self, marker: &str) {
+        self.overrides_file = self
+            .scope
+            .course
+            .root
+            .join(format!("overrides-{marker}.csv"));
+    }
+
     fn marks_draft(&mut self, sheet: &str) -> Result<&mut Draft> {
         let draft = match self.marks.remove(sheet) {
             Some(draft) => draft,

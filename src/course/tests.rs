@@ -137,7 +137,7 @@ fn each_mistake_is_told_with_its_line() {
         ),
         (
             "late_penalty = 10%",
-            "4: `late_penalty = 10%` is no valid TOML",
+            "4: `late_penalty = 10%` is not valid TOML",
         ),
         (
             "late_penalty = 0.1",

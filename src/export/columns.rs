@@ -3,7 +3,7 @@
 use super::ClassExport;
 use crate::{
     error::{Result, suggest, usage},
-    model::{Points, ProblemInfo, Status},
+    model::{Points, ProblemInfo, Status, Topic, Warning},
     platforms::formats::assignment_title,
     sheet::{Sheet, heading_key},
     submission::names,
@@ -42,7 +42,7 @@ pub fn named_column(sheet: &Sheet, name: &str) -> Result<usize> {
 /// been set, and is left out.
 pub fn problems_to_export<'c>(
     class: &'c ClassExport,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<&'c ProblemInfo>> {
     let is_handed_in = |problem: &ProblemInfo| {
         class
@@ -60,11 +60,12 @@ pub fn problems_to_export<'c>(
         .problems
         .iter()
         .partition(|problem| !class.assignment.problems.is_empty() || is_handed_in(problem));
-    warnings.extend(
-        unset
-            .iter()
-            .map(|problem| format!("nobody handed in {}, so it is left out", problem.name)),
-    );
+    warnings.extend(unset.iter().map(|problem| {
+        Topic::CellUnchanged.warning(format!(
+            "nobody handed in {}, so it is left out",
+            problem.name
+        ))
+    }));
     Ok(problems)
 }
 

@@ -14,7 +14,7 @@ use super::{ClassExport, OutputFiles, Producer, mail};
 use crate::{
     error::{Result, fault, usage},
     gradebook::questions,
-    model::{Messages, StudentResult},
+    model::{Messages, StudentResult, Topic, Warning},
     platforms::{self, Platform, formats::FeedbackFormat, shared_name},
     report::pages::Feedback,
     text,
@@ -159,7 +159,7 @@ impl FeedbackRoute {
         let unplaced = by_address.remove(&None).unwrap_or_default();
         if by_address.is_empty() {
             return Err(usage!(
-                "no hand-in of the last batch bears {}'s numbers for a student and an upload; grade its download as it came, with names shown, or use --to eml",
+                "no hand-in of the last batch has {}'s numbers for a student and an upload; grade its download as it came, with names shown, or use --to eml",
                 self.platform.title
             ));
         }
@@ -212,14 +212,14 @@ impl FeedbackRoute {
             .into_iter()
             .filter(|(students, _)| !students.is_empty())
         {
-            messages.warnings.push(format!(
+            messages.warnings.push(Topic::NoPage.warning(format!(
                 "{what}: {}",
                 text::listed(
                     students
                         .iter()
                         .map(|results: &&&[StudentResult]| &results[0].student)
                 )
-            ));
+            )));
         }
         messages.lines.push(format!(
             "{}. {}",
@@ -246,14 +246,14 @@ fn settled_students<'c>(
     if ready.is_empty() {
         return Err(usage!(
             "nobody's score is settled, so no page was written\n{}",
-            causes.join("\n")
+            Warning::joined(&causes)
         ));
     }
     messages.warnings.extend((!held.is_empty()).then(|| {
-        format!(
+        Topic::NoPage.warning(format!(
             "NO PAGE for these, whose scores are not settled: {}",
             text::listed(held.iter().map(|results| &results[0].student))
-        )
+        ))
     }));
     Ok(ready)
 }

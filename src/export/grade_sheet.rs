@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::{Result, fault, usage},
-    model::{Messages, ProblemInfo, QuestionKind, Status, StudentResult},
+    model::{Messages, ProblemInfo, QuestionKind, Status, StudentResult, Topic},
     platforms::{
         Platform,
         formats::{GradeColumns, GradebookFormat, number},
@@ -162,25 +162,31 @@ impl ColumnChanges {
             if replaced > 0 { ":" } else { "" }
         ));
         messages.lines.extend(self.replaced);
-        let mut warn = |what: String, who: Vec<String>| {
-            messages
-                .warnings
-                .extend((!who.is_empty()).then(|| format!("{what}: {}", who.join(", "))))
+        let mut warn = |topic: Topic, what: String, who: Vec<String>| {
+            messages.warnings.extend(
+                (!who.is_empty()).then(|| topic.warning(format!("{what}: {}", who.join(", ")))),
+            )
         };
         warn(
+            Topic::ZeroExported,
             format!("given 0 in `{heading}`, since nothing was handed in"),
             self.missing,
         );
         warn(
+            Topic::AboveMaximum,
             format!(
                 "above the maximum of `{heading}`, {}",
                 grade_sheet.format.above_maximum.unwrap_or_default()
             ),
             self.too_high,
         );
-        self.left
-            .into_iter()
-            .for_each(|(why, who)| warn(format!("left as they were in `{heading}` ({why})"), who));
+        self.left.into_iter().for_each(|(why, who)| {
+            warn(
+                Topic::CellUnchanged,
+                format!("left as they were in `{heading}` ({why})"),
+                who,
+            )
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use mail_builder::{MessageBuilder, headers::raw::Raw};
 use super::{ClassExport, OutputFiles};
 use crate::{
     error::{AtPath, Result},
-    model::{Messages, StudentResult},
+    model::{Messages, StudentResult, Topic},
     report::pages::{Feedback, feedback_name, shown},
     text,
 };
@@ -93,10 +93,10 @@ pub fn drafts(
             .filter(|first| address(first).is_none()),
     );
     messages.warnings.extend((!unaddressed.is_empty()).then(|| {
-        format!(
+        Topic::NoPage.warning(format!(
             "these drafts have NO ADDRESS; grade with a roster that has an email column: {}",
             text::listed(unaddressed.iter().map(|first| &first.student))
-        )
+        ))
     }));
     messages.lines.push(format!(
         "{}. Open each in your mail program and send it; the grader sends nothing.",

@@ -3,7 +3,7 @@
 use super::{ClassExport, columns::TargetColumn};
 use crate::{
     error::{Result, usage},
-    model::{IdKind, Messages, Status, StudentResult},
+    model::{IdKind, Messages, Status, StudentResult, Topic},
     roster::Roster,
 };
 
@@ -91,10 +91,10 @@ pub fn results_by_member<'c>(
     {
         return refuse("none of the graded students is on it".into());
     } else if !strangers.is_empty() {
-        messages.warnings.push(format!(
+        messages.warnings.push(Topic::NotOnSheet.warning(format!(
             "graded, but NOT ON THE SHEET: {}",
             strangers.join(", ")
-        ));
+        )));
     }
     Ok(results_by_member)
 }

@@ -23,7 +23,7 @@ use crate::{
     course::AssignmentQuery,
     error::{Result, usage},
     gradebook::open::AssignmentGrades,
-    model::{Messages, Visibility},
+    model::{Messages, Topic, Visibility, Warning},
     platforms::{
         self,
         formats::{RunFormat, ScoredRun},
@@ -126,7 +126,7 @@ impl OutputFiles {
 }
 
 /// A warning that names the class's exports in the folder, if there are any. Callers show it when scores have moved.
-pub fn outdated_exports(folder: &Path) -> Option<String> {
+pub fn outdated_exports(folder: &Path) -> Option<Warning> {
     let files = formats()
         .into_iter()
         .filter(Format::is_of_class)
@@ -134,10 +134,10 @@ pub fn outdated_exports(folder: &Path) -> Option<String> {
         .chain([mail::FOLDER]);
     let outdated = Vec::from_iter(files.filter(|name| folder.join(name).exists()));
     (!outdated.is_empty()).then(|| {
-        format!(
+        Topic::OutOfDate.warning(format!(
             "scores have moved since the last export ({}); export again",
             outdated.join(", ")
-        )
+        ))
     })
 }
 

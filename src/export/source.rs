@@ -8,7 +8,7 @@ use crate::{
     course::{Assignment, Course, problem_name},
     error::{Result, fault, refuse_all, suggest, usage},
     gradebook::{Gradebook, open::AssignmentGrades, questions},
-    model::{Report, Status},
+    model::{Report, Status, Warning},
     problem::Loading,
     report::Store,
     text,
@@ -46,7 +46,7 @@ pub struct ClassExport<'c> {
     /// The assignment's reports folder.
     pub folder: PathBuf,
     /// What still needs a person.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl<'c> ClassExport<'c> {
@@ -112,7 +112,7 @@ pub fn read_run(request: &ExportRequest, folder: &Path) -> Result<Report> {
     let report = with_chosen_problems(Store::last_run(folder)?, request)?;
     if report.command != "run" {
         return Err(usage!(
-            "{}: this is no single submission's report; run `grader run PATH` first",
+            "{}: this is not the report of one hand-in; run `grader run PATH` first",
             folder.join("report.json").display()
         ));
     }

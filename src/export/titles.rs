@@ -113,7 +113,7 @@ pub fn targets<'r>(
             let how = own.setting("column");
             let lack = || {
                 usage!(
-                    "{path}: no column is plainly the one for these scores; export the gradebook again if it is not among these, and choose with --column or {how}: {titles}"
+                    "{path}: no column is clearly the one for these scores; export the gradebook again if it is not among these, and choose with --column or {how}: {titles}"
                 )
             };
             // A named assignment can state its column, so a word in a title is not enough.

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     course::{Assignment, AssignmentQuery, is_chosen},
     error::{Result, usage},
-    model::{Change, ProblemInfo, Report, StudentResult},
+    model::{Change, ProblemInfo, Report, StudentResult, Topic, Warning},
     roster::StudentIndex,
 };
 
@@ -23,7 +23,7 @@ pub struct Account {
     pub results: Vec<StudentResult>,
     /// The changes of their scores, oldest first.
     pub history: Vec<Change>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// The results of the student with this id. If nobody has it, the inner error suggests other ids.
@@ -62,7 +62,8 @@ fn account(
     let standing = grades.gradebook_with(&class);
     let overrides = standing
         .changed_staff_rows()
-        .unwrap_or_else(|error| Some(error.to_string()));
+        .unwrap_or_else(|error| Some(error.to_string()))
+        .map(|change| Topic::OutOfDate.warning(change));
     let mut history = History::read(&grades.folder)?.changes;
     history.retain(|change| {
         results

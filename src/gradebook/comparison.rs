@@ -10,7 +10,7 @@ use super::{
     pair::{ResultPair, Side, has_hand_in},
 };
 use crate::{
-    model::{Change, Person, Report, Status, StudentResult},
+    model::{Change, Person, Report, Status, StudentResult, Topic, Warning},
     roster, text,
 };
 
@@ -276,7 +276,7 @@ impl<'r> Comparison<'r> {
     }
 
     /// Warnings about what the batch has lost: hand-ins, points or marks.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Warning> {
         let who = |test: &dyn Fn(&ResultPair) -> bool| {
             BTreeSet::from_iter(
                 self.pairs()
@@ -284,13 +284,15 @@ impl<'r> Comparison<'r> {
                     .map(|(_, pair)| pair.new.result.id_and_name()),
             )
         };
-        let mut questions = Vec::new();
-        let mut ask = |students: BTreeSet<String>, what: &str| {
-            questions.extend(
-                (!students.is_empty()).then(|| format!("{what}: {}", text::listed(students))),
+        let mut notices = Vec::new();
+        let mut warn = |topic: Topic, students: BTreeSet<String>, what: &str| {
+            notices.extend(
+                (!students.is_empty())
+                    .then(|| topic.warning(format!("{what}: {}", text::listed(students)))),
             )
         };
-        ask(
+        warn(
+            Topic::WrongDownload,
             self.lost().into_iter().collect(),
             "these had a hand-in and now have NONE, and the grades before this batch are kept in class.previous.json",
         );
@@ -300,12 +302,14 @@ impl<'r> Comparison<'r> {
                 .results
                 .iter()
                 .filter(|result| result.graded.override_row.is_some());
-            ask(
+            warn(
+                Topic::WrongDownload,
                 overridden.map(StudentResult::id_and_name).collect(),
                 "this is another class, so check that the overrides are not the last one's",
             );
         } else {
-            ask(
+            warn(
+                Topic::WrongDownload,
                 who(&|pair| pair.has_worse_files() && pair.new.result.score.is_some()),
                 "these now have other files, which score less",
             );
@@ -313,11 +317,12 @@ impl<'r> Comparison<'r> {
                 self.pairs()
                     .flat_map(|(_, pair)| marks::lost_marks(pair.old.result, pair.new.result)),
             );
-            ask(
+            warn(
+                Topic::LostMarks,
                 gone.into_iter().collect(),
                 "these marks are GONE from the files, or have other points there; check that no spreadsheet saved an older copy over them",
             );
         }
-        questions
+        notices
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     Workspace,
     course::FILE,
     error::Result,
-    model::{Inputs, ProblemInfo},
+    model::{Inputs, ProblemInfo, Topic, Warning},
     problem::{Loading, Problem},
     text,
 };
@@ -47,7 +47,7 @@ impl Gradebook<'_> {
                 .is_none_or(|then| *then == problem.starter_hash());
         Ok((!is_same).then(|| match info.time_limit_given {
             true => format!(
-                "--time-limit {} counts no more, and the problem {} has changed or has another",
+                "--time-limit {} no longer counts, and the problem {} has changed or has another",
                 info.time_limit, info.name
             ),
             false => format!("the problem {} has changed", info.name),
@@ -128,18 +128,21 @@ impl Gradebook<'_> {
                         self.regrade_advice()
                     )
                 })),
-                Err(error) => freshness.unchecked.push(format!(
+                Err(error) => freshness.unchecked.push(Topic::OutOfDate.warning(format!(
                     "cannot tell whether these grades are up to date: {error}"
-                )),
+                ))),
             }
         }
         freshness
     }
 
     /// A warning for each file that has changed since the batch, or that cannot be checked.
-    pub fn changes(&self) -> Vec<String> {
+    pub fn changes(&self) -> Vec<Warning> {
         let Freshness { changes, unchecked } = self.freshness();
-        [changes, unchecked].concat()
+        let changes = changes
+            .into_iter()
+            .map(|change| Topic::OutOfDate.warning(change));
+        changes.chain(unchecked).collect()
     }
 }
 
@@ -149,5 +152,5 @@ pub struct Freshness {
     /// A message for each file that has changed, so that a new batch may give other grades.
     pub changes: Vec<String>,
     /// A message for each file that is not at hand, so that no new batch can be run here.
-    pub unchecked: Vec<String>,
+    pub unchecked: Vec<Warning>,
 }

@@ -43,7 +43,7 @@ impl History {
                 path.display()
             )),
             Err(cause) => Err(usage!(
-                "{}: it is damaged ({cause}); restore it, or move it away to start the history anew; no grade depends on it",
+                "{}: it is damaged ({cause}); restore it, or move it away to start a new history; no grade depends on it",
                 path.display()
             )),
         }
@@ -70,7 +70,7 @@ impl History {
                 Some(&from) => self.changes.push(Change {
                     is_first: false,
                     from,
-                    cause: "graded anew, with no standing result to compare with".into(),
+                    cause: "graded again, with no earlier result to compare with".into(),
                     ..change
                 }),
             }

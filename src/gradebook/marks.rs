@@ -6,7 +6,7 @@ use super::{adjust, questions::result_label};
 use crate::{
     model::{
         Deduction, ItemResult, Mark, Points, Report, RubricItem, RubricResult, Status,
-        StudentResult, file_named,
+        StudentResult, Topic, Warning, file_named,
     },
     text,
 };
@@ -47,9 +47,15 @@ pub fn deductions_apart(item: &str, marks: &[Mark]) -> Vec<Mark> {
     marks.iter().filter(is_apart).cloned().collect()
 }
 
+/// Whether there is nothing to mark for the item: no hand-in, or a notebook's cell without an answer.
+pub fn has_no_work(item: &RubricItem, result: &StudentResult) -> bool {
+    let mut unanswered = result.judged.unanswered.iter();
+    result.status == Status::Missing || unanswered.any(|name| item.is_called(name))
+}
+
 /// The score on one item: the points that a row states, or else the maximum less the deductions. Rows that agree count
 /// as one mark, and never add up. Stated points that would wipe out another TA's deduction are a conflict. Work that
-/// was not handed in, or a notebook's cell that was not answered, gets 0 without being marked.
+/// was not handed in, or a notebook's cell that was not answered, gets 0 unless points are stated.
 fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
     let marks = &result.graded.marks;
     let mut given = scored(&item.name, marks).map(|(points, _)| points);
@@ -57,16 +63,14 @@ fn item_result(item: &RubricItem, result: &StudentResult) -> ItemResult {
     let at_most = less_deductions(item, &deductions_apart(&item.name, marks));
     let is_disputed = given.any(|points| Some(points) != stated)
         || at_most.is_some_and(|most| stated > Some(most));
-    let mut unanswered = result.judged.unanswered.iter();
-    let is_unanswered = unanswered.any(|name| item.is_called(name));
-    let nothing = (result.status == Status::Missing || is_unanswered).then(Points::default);
-    let score = stated.or(less_deductions(item, marks)).or(nothing);
+    let fixed = stated.or(has_no_work(item, result).then(Points::default));
+    let score = fixed.or(less_deductions(item, marks));
     ItemResult {
         name: item.name.clone(),
         score: if is_disputed { None } else { score },
         max_score: item.max_score,
         is_disputed,
-        deductions: match stated {
+        deductions: match fixed {
             Some(_) => Vec::new(),
             None => applied(item, marks).into_iter().cloned().collect(),
         },
@@ -220,7 +224,7 @@ fn names_missing_place(mark: &Mark, result: &StudentResult) -> bool {
 }
 
 /// A notice of the comments that name a place which is not there. They may be in the wrong student's row.
-pub fn misplaced_comments(report: &Report) -> Option<String> {
+pub fn misplaced_comments(report: &Report) -> Option<Warning> {
     let astray = BTreeSet::from_iter(report.results.iter().flat_map(|result| {
         let marks = result
             .graded
@@ -230,9 +234,9 @@ pub fn misplaced_comments(report: &Report) -> Option<String> {
         marks.map(|mark| format!("{}:{}", mark.sheet, mark.row))
     }));
     (!astray.is_empty()).then(|| {
-        format!(
+        Topic::MarksFile.warning(format!(
             "these comments name a file or a line that the graded program lacks; check their students, and put text that holds a comma in double quotes: {}",
             text::listed(astray)
-        )
+        ))
     })
 }

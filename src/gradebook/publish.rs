@@ -20,7 +20,7 @@ use super::{
 use crate::{
     course::{Assignment, Course, FILE},
     error::Result,
-    model::{Change, Report},
+    model::{Change, Report, Topic, Warning},
     report::Store,
     text,
 };
@@ -34,9 +34,9 @@ pub struct Published {
     /// What was added to `course.toml` for the next TA.
     pub recorded: Option<String>,
     /// The warnings about what needs a person, with the most serious last.
-    pub attention: Vec<String>,
+    pub attention: Vec<Warning>,
     /// Why the batch does not count, if it does not. It is printed last.
-    pub conclusion: Vec<String>,
+    pub conclusion: Vec<Warning>,
     /// Whether the batch was meant to count, and was held back because most students would have lost points.
     pub is_refused: bool,
 }
@@ -80,7 +80,7 @@ fn explain_hold(hold: &HoldReason, report: &Report) -> String {
 }
 
 /// The message for a batch that is a trial or was held back.
-fn why_it_does_not_count(decision: &Decision, could_add: bool) -> Option<String> {
+fn why_it_does_not_count(decision: &Decision, could_add: bool) -> Option<Warning> {
     let report = &decision.report;
     let held = decision
         .hold
@@ -88,17 +88,19 @@ fn why_it_does_not_count(decision: &Decision, could_add: bool) -> Option<String>
         .map(|hold| explain_hold(hold, report));
     if report.trial.is_empty() {
         return held.map(|why| {
-            format!("THIS BATCH DOES NOT COUNT, and the grades stay as they were: {why}")
+            Topic::WrongDownload.warning(format!(
+                "THIS BATCH DOES NOT COUNT, and the grades stay as they were: {why}"
+            ))
         });
     }
-    let advice = held.or(could_add.then(|| format!("If they are to take the place of its hand-ins, change `hand_ins` there; if they are late ones that come on top: {ADD}")));
-    Some(format!(
+    let advice = held.or(could_add.then(|| format!("If they are to take the place of its hand-ins, change `hand_ins` there; if they are late hand-ins: {ADD}")));
+    Some(Topic::Trial.warning(format!(
         "this is a TRIAL, which changes no grade: {}{}",
         report.trial.join("; "),
         advice
             .map(|advice| format!(". {advice}"))
             .unwrap_or_default()
-    ))
+    )))
 }
 
 /// The command's choices about publishing a batch.

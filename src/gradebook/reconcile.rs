@@ -12,7 +12,7 @@ use super::{
     questions::{self, Answers, notices},
     versions,
 };
-use crate::model::{Change, Origin, Report, StudentResult};
+use crate::model::{Change, Origin, Report, StudentResult, Warning};
 
 /// A batch's report, sorted by whether it may count.
 pub enum Batch {
@@ -47,7 +47,7 @@ pub struct Decision {
     /// Whether some standing results are gone or spoiled, so that a copy of the old grades is to be kept.
     pub drops_results: bool,
     /// The notices that come from comparing the batch with the old grades. The report holds the others.
-    pub notices: Vec<String>,
+    pub notices: Vec<Warning>,
 }
 
 /// The batch, with the standing results on every other problem that still belongs with it.

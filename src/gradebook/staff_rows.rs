@@ -179,7 +179,7 @@ impl Gradebook<'_> {
             return Ok(None);
         };
         Ok(Some(format!(
-            "{change} since the last batch; {}, which takes moments",
+            "{change} since the last batch; {}, which runs only what has changed",
             self.regrade_advice()
         )))
     }

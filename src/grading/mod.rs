@@ -12,7 +12,7 @@ use crate::{
     build::sanitize,
     error::{Error, Result, fault, refuse_all, usage},
     judge::{Entry, Judge, Options, Prepared, default_jobs},
-    model::{Event, Person, Report, StudentResult},
+    model::{Event, Person, Report, StudentResult, Topic, Warning},
     problem::Problem,
     sandbox::{Isolation, Sandbox},
     submission::{self, HandIn, Reader, Selector, Work},
@@ -38,7 +38,7 @@ pub struct Grading<'w> {
     pub workspace: &'w Workspace,
     /// The problems that have a selected tier, with their time limits and their suites' tests worked out.
     pub problems: Vec<Problem>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// `--jobs`, where it was given.
     pub stated_jobs: Option<usize>,
     sandbox: Sandbox,
@@ -142,7 +142,7 @@ impl<'w> Grading<'w> {
         }
         let sandbox = Sandbox::new(&settings.launcher, !settings.no_sandbox, &workspace.cache)?;
         sandbox.keep_from_programs(workspace.staff_folders())?;
-        let mut warnings: Vec<String> = problems
+        let mut warnings: Vec<Warning> = problems
             .iter()
             .flat_map(|problem| problem.warnings.clone())
             .collect();
@@ -153,7 +153,9 @@ impl<'w> Grading<'w> {
                     Isolation::HOW_TO_GET_ONE
                 ));
             }
-            warnings.push(format!("programs run WITHOUT a sandbox ({reason})"));
+            warnings.push(
+                Topic::NoSandbox.warning(format!("programs run WITHOUT a sandbox ({reason})")),
+            );
         }
         let mut grading = Self {
             workspace,
@@ -192,7 +194,7 @@ impl<'w> Grading<'w> {
         grading
             .warnings
             .iter()
-            .for_each(|warning| grading.warn(warning));
+            .for_each(|warning| grading.warn(warning.clone()));
         Ok(grading)
     }
 
@@ -234,8 +236,8 @@ impl<'w> Grading<'w> {
         (self.settings.events)(event);
     }
 
-    pub fn warn(&self, warning: impl Into<String>) {
-        self.emit(Event::Warning(warning.into()));
+    pub fn warn(&self, warning: Warning) {
+        self.emit(Event::Warning(warning));
     }
 
     /// The settings that the shards of one batch must agree on.
@@ -369,9 +371,10 @@ impl<'w> Grading<'w> {
         let mut report = self.report("run", judge.grade(entries.collect()));
         for (prepared, work) in works() {
             if let Work::Doubtful(doubt) = work {
-                report
-                    .warnings
-                    .push(format!("{} was not graded: {doubt}", prepared.problem.name));
+                report.warnings.push(
+                    Topic::NotGraded
+                        .warning(format!("{} was not graded: {doubt}", prepared.problem.name)),
+                );
             }
         }
         Ok(report)

@@ -6,7 +6,7 @@ use super::Grading;
 use crate::{
     error::{Result, fault, usage},
     judge::{Entry, Options, Prepared},
-    model::{Person, Status, StudentResult, Verdict},
+    model::{Person, QuestionKind, Status, StudentResult, Verdict},
     problem::{Problem, Solution, TimeRule},
     submission::Work,
 };
@@ -29,7 +29,9 @@ impl Grading<'_> {
                         time.as_secs_f64(),
                         left_out.join(", ")
                     );
-                    self.warnings.push(format!("{}: {doubt}", problem.name));
+                    self.warnings.push(
+                        QuestionKind::ProblemSetting.warning(format!("{}: {doubt}", problem.name)),
+                    );
                     problem.allowance.time_doubt = Some(doubt);
                 }
             }

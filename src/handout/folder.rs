@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use crate::{
     cache::replace_file,
     error::{Result, refuse_all, usage},
-    model::Messages,
+    model::{Messages, Topic},
     problem::File,
     text::listed,
 };
@@ -76,11 +76,11 @@ pub fn write(out: &Path, files: &[File], may_replace: bool, told: &mut Messages)
     // A sample of an earlier handout may be a hidden case by now.
     let others = others_in(out, files);
     if !others.is_empty() {
-        told.warnings.push(format!(
+        told.warnings.push(Topic::HandoutFiles.warning(format!(
             "{} also holds {}; remove what students must not get",
             out.display(),
             listed(others)
-        ));
+        )));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@
 use super::{Subject, Table, expectations, file, refusal, under};
 use crate::{
     error::Result,
-    model::Messages,
+    model::{Messages, Topic},
     problem::{Case, Exit, File, Problem},
     text,
 };
@@ -62,7 +62,9 @@ pub fn from_cases(subject: &Subject, told: &mut Messages) -> Result<(Vec<Table>,
                 return Err(refusal::because(subject.problem, cause));
             }
             Err(cause) => {
-                let warning = format!("the check leaves out the sample {name}, since {cause}");
+                let warning = Topic::HandoutFiles.warning(format!(
+                    "the check leaves out the sample {name}, since {cause}"
+                ));
                 told.warnings.push(warning);
                 left_out.push(name.to_owned());
             }

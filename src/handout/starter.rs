@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     file_name::{base_name, stem},
     languages::starter,
-    model::{Messages, Source},
+    model::{Messages, Source, Topic},
     problem::{
         File,
         interface::{Wanted, spellings},
@@ -121,11 +121,11 @@ pub fn own_files(subject: &Subject, told: &mut Messages) -> Result<Vec<Source>> 
         written.map(|own| own.name = name.clone()).is_none()
     });
     if !lacking.is_empty() {
-        told.warnings.push(format!(
+        told.warnings.push(Topic::HandoutFiles.warning(format!(
             "students start from an empty {}; to give them more, put it in {}",
             text::listed(&lacking),
             subject.problem.folder.join("starter/").display()
-        ));
+        )));
     }
     own.extend(lacking.into_iter().map(|name| Source {
         name,

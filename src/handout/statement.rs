@@ -7,7 +7,7 @@ use super::file;
 use crate::{
     error::{AtPath, Result},
     file_name::extension,
-    model::Messages,
+    model::{Messages, Topic},
     problem::{File, Problem},
     text::pattern,
 };
@@ -61,19 +61,19 @@ pub fn files(problem: &Problem, told: &mut Messages) -> Result<Vec<File>> {
         }
         for text in texts {
             if memchr::memmem::find(&text.bytes, b"<!--").is_some() {
-                told.warnings.push(format!(
-                    "{} has a comment (<!-- -->), which students can read; check that it is no note among staff",
+                told.warnings.push(Topic::HandoutFiles.warning(format!(
+                    "{} has a comment (<!-- -->), which students can read; check that it is not a note among staff",
                     text.name
-                ));
+                )));
             }
             files.push(text);
         }
     }
     if files.is_empty() {
-        told.warnings.push(format!(
+        told.warnings.push(Topic::HandoutFiles.warning(format!(
             "the handout has no statement; write {}",
             problem.folder.join("statement.md").display()
-        ));
+        )));
     }
     Ok(files)
 }

@@ -70,7 +70,7 @@ fn points(
             text.parse()
                 .ok()
                 .filter(|number: &f64| number.is_finite())
-                .ok_or(format!("wrote `{text}` in {name}, which is no number"))
+                .ok_or(format!("wrote `{text}` in {name}, which is not a number"))
         };
         text.map(parse).transpose()
     };

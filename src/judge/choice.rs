@@ -118,7 +118,7 @@ fn decide(choice: &Choice, tried: &[StudentResult], trial_cases: &str) -> Decisi
         }
         ([], [only]) => Decision::Starts(vec![*only], None),
         ([], _) => Decision::Doubt(format!(
-            "{} could each be meant, and none passes {trial_cases}",
+            "{} could each be the work, and none passes {trial_cases}",
             names(&likely)
         )),
         _ if passing
@@ -128,7 +128,7 @@ fn decide(choice: &Choice, tried: &[StudentResult], trial_cases: &str) -> Decisi
             Decision::Starts(passing, None)
         }
         _ => Decision::Doubt(format!(
-            "{} could each be meant, and each passes {trial_cases}{}",
+            "{} could each be the work, and each passes {trial_cases}{}",
             names(&passing),
             foreign_code_note(&passing)
         )),
@@ -302,7 +302,7 @@ fn merge_results(
     let (mut result, Candidate { start, .. }) = graded.pop()?;
     let differs = |(other, _): &(StudentResult, _)| other.raw_score != result.raw_score;
     if result.status != Status::Error && graded.iter().any(differs) {
-        let cause = format!("{names} could each be meant, and get different scores");
+        let cause = format!("{names} could each be the work, and get different scores");
         return Some(ask_which_file(result, &cause));
     }
     let remarks = Vec::from_iter(note.into_iter().chain(start.remark.clone())).join("; ");

@@ -110,7 +110,7 @@ impl<'a> Judge<'a> {
         let mut run = job.run()?;
         if let Some(environment_fault) = run.environment_fault.take() {
             return Err(fault!(
-                "the reference solution of {} gives no sure answer here: {environment_fault}",
+                "the reference solution of {} gives no reliable answer here: {environment_fault}",
                 prepared.problem.name
             ));
         }

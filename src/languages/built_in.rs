@@ -206,7 +206,7 @@ pub trait Calls {
     /// Whether a call can throw, and whether a case can name what is thrown.
     fn exceptions(&self) -> Exceptions;
 
-    /// How many times as fast as the slowest driver it passes values. docs/sandbox.md has the measurements.
+    /// How many times as fast as the slowest driver it passes values. docs/internals/sandbox.md has the figures.
     fn speed(&self) -> u32 {
         10
     }

@@ -15,7 +15,7 @@ use crate::{
 
 /// A language's definition: its file extensions, and the commands that build and run its programs.
 ///
-/// It is read from one TOML file, and docs/languages.md describes each key.
+/// It is read from one TOML file, and docs/reference/languages.md describes the keys that have no comment here.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
@@ -29,14 +29,28 @@ pub struct Language {
     /// The built-in language whose syntax, driver and frameworks it has.
     pub driver: Option<Driver>,
     pub program: Option<String>,
+    /// A shell script in place of the look-up of `program`. It runs outside the sandbox, and fails if the toolchain is
+    /// not installed. Each `name=value` line that it prints becomes a placeholder. These names mean more:
+    ///
+    /// - `version` is shown by `grader doctor`.
+    /// - `read` and `build_read` are paths that programs and builds may read.
+    /// - `prefix` is a folder that the toolchain is installed under. Runs may read of it what any account could.
+    /// - `path` is a folder for the runs' `PATH`.
+    /// - `file` is a file that changes with an upgrade, which makes cached builds and results stale.
+    /// - `binary` is a program or library whose shared libraries may be read, as those of a `file` may.
     pub probe: Option<String>,
     pub read: Vec<String>,
+    /// The command that builds the driver, once for all hand-ins.
     pub support: Vec<String>,
     pub build: Vec<String>,
+    /// The command of a compiler that stays running. A build that fails there is done again with `build`.
     pub warm_build: Vec<String>,
     pub run: Vec<String>,
+    /// The command of a runtime that tries all of one student's cases, and may only award passes.
     pub shared_run: Vec<String>,
+    /// A command that turns the addresses of a crash or a timeout, which are appended to it, into lines.
     pub locate: Vec<String>,
+    /// Flags for a second build, where only that can tell a timeout's line.
     pub sampling_flags: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub lists: BTreeMap<String, Vec<String>>,
@@ -44,8 +58,10 @@ pub struct Language {
     pub memory_overhead: u64,
     pub out_of_memory: Vec<String>,
     pub machine_faults: Vec<String>,
+    /// Texts that mark the line of standard error on which the runtime's crash report starts.
     pub crash_starts: Vec<String>,
     pub exceptions: Vec<String>,
+    /// The `header` that holds all others, and the `build` command that precompiles `all.h` as `{header}.gch`.
     pub precompile: Option<precompile::Precompile>,
     pub self_test: Option<SelfTest>,
 }

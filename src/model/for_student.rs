@@ -72,7 +72,7 @@ impl StudentResult {
         let is_lateness_unknown = matches!(self.graded.lateness, Some(Lateness::Unknown { .. }));
         Some(match self.status {
             Status::Error => {
-                "The grader could not finish. That is no fault of yours, and the staff will look at it."
+                "The grader could not finish. That is not your fault, and the staff will look at it."
             }
             Status::Unreadable if self.judged.program.is_none() => {
                 "The grader could not open your hand-in, or tell which file to grade. The staff will look at it."

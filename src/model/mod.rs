@@ -17,6 +17,7 @@ mod result;
 mod similar;
 mod student;
 mod terms;
+mod warning;
 
 use std::{fmt, time::Duration};
 
@@ -36,6 +37,7 @@ pub use result::*;
 pub(crate) use similar::*;
 pub(crate) use student::*;
 pub(crate) use terms::*;
+pub(crate) use warning::*;
 
 /// The outcome of one case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -181,7 +183,7 @@ impl Limits {
 #[derive(Debug, Clone)]
 pub(crate) enum Event {
     Note(String),
-    Warning(String),
+    Warning(Warning),
     /// A stage with this many steps has begun.
     Started {
         stage: &'static str,
@@ -196,5 +198,5 @@ pub(crate) enum Event {
 #[derive(Debug, Default)]
 pub(crate) struct Messages {
     pub lines: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }

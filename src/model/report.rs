@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LatePolicy, Points, RubricItem, Status, StudentResult, TierResult, Verdict};
+use super::{LatePolicy, Points, RubricItem, Status, StudentResult, TierResult, Verdict, Warning};
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
 /// The assignment of a batch that names none.
@@ -37,11 +37,11 @@ pub struct Report {
     #[serde(default)]
     pub(crate) unmatched: Vec<String>,
     #[serde(default)]
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     /// What a person should look at before the grades go out. Unlike a [`super::Question`], a notice withholds no
     /// score.
     #[serde(default, rename = "questions", skip_serializing_if = "Vec::is_empty")]
-    pub(crate) notices: Vec<String>,
+    pub(crate) notices: Vec<Warning>,
     /// The cases on which the two sides of `grader compare` differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) differences: Option<Vec<Difference>>,

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::Warning;
+
 use super::Source;
 
 /// All that `grader similar` found.
@@ -12,7 +14,7 @@ pub(crate) struct Similar {
     pub problems: Vec<SimilarOn>,
     /// The most alike first.
     pub pairs: Vec<SimilarPair>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Each student's id and name, by their id.
     #[serde(skip)]
     pub labels: std::collections::HashMap<String, String>,

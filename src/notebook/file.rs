@@ -54,10 +54,10 @@ impl Notebook {
         let json: Value = serde_json::from_str(&source).map_err(|cause| {
             match source.trim_start().chars().next() {
                 None => "the file is empty".into(),
-                Some('<') => "it is a web page, and no notebook".into(),
+                Some('<') => "it is a web page, not a notebook".into(),
                 Some('{') if cause.is_eof() => "the notebook is cut short".into(),
                 Some('{') => format!("the notebook's JSON is damaged at line {}", cause.line()),
-                Some(_) => "it is no notebook, which is JSON".to_owned(),
+                Some(_) => "it is not a notebook, which is JSON".to_owned(),
             }
         })?;
         if let Some(version) = json["nbformat"].as_u64().filter(|&version| version != 4) {
@@ -67,7 +67,7 @@ impl Notebook {
         }
         let cells = json["cells"]
             .as_array()
-            .ok_or("it has no list of cells, and so is no notebook")?;
+            .ok_or("it has no list of cells, and so is not a notebook")?;
         if cells.len() > MAX_CELLS {
             return Err(format!("a notebook may have {MAX_CELLS} cells at most"));
         }

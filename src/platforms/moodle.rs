@@ -47,7 +47,7 @@ pub static PLATFORM: Platform = Platform {
         maximum,
         is_kept: |_, _| true,
         above_maximum: Some(
-            "so the platform will SKIP them without a word; lower them, or enter them there",
+            "so the platform will SKIP them without a warning; lower them, or enter them there",
         ),
     }),
     feedback: Some(FeedbackFormat {

@@ -67,7 +67,7 @@ impl<'a> Answers<'a> {
             return Err(too_deep());
         } else if !values::is_json(text) {
             return Err(format!(
-                "`{}` is no JSON value; write one {}",
+                "`{}` is not a JSON value; write one {}",
                 shorten(text, 40),
                 slot.kind()
             ));

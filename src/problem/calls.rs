@@ -116,7 +116,7 @@ impl<'t> Call<&'t str> {
                 break None;
             };
             let argument: &RawValue = argument.map_err(|cause| format!(
-                "the arguments are no JSON near column {}; for `{declared}`, write JSON values separated by blanks, with text in straight double quotes",
+                "the arguments are not JSON near column {}; for `{declared}`, write JSON values separated by blanks, with text in straight double quotes",
                 name.len() + 1 + cause.column(),
             ))?;
             found += 1;

@@ -174,7 +174,7 @@ fn read_case(interface: &Interface, entries: &Value) -> Result<(String, Option<S
 pub fn read(interface: &Interface, path: &Path) -> Result<Vec<ImportedTier>> {
     let file = path.display();
     let whole: Value = serde_json::from_str(&text::read(path)?)
-        .map_err(|cause| usage!("{file}: this is no valid JSON: {cause}"))?;
+        .map_err(|cause| usage!("{file}: this is not valid JSON: {cause}"))?;
     let items = whole.as_array().filter(|items| !items.is_empty());
     let items = items.ok_or_else(|| {
         usage!("{file}: write a list of cases, or of tiers such as {{\"case\": 1, \"data\": […]}}")

@@ -61,7 +61,7 @@ fn every_mistake_in_a_manifest_is_listed_with_its_line() {
         ),
         (
             "\ntitle = “Sum”\n",
-            &["problem.toml:2: `title = “Sum”` is no valid TOML"],
+            &["problem.toml:2: `title = “Sum”` is not valid TOML"],
         ),
         ("scoring = 'methods'", &["needs an [interface]"]),
         (
@@ -140,7 +140,7 @@ fn slips_in_a_cases_files_are_named() {
         (&[("tier1/a.toml.txt", "")], "an editor added .txt"),
         (
             &[regex, ("tier1/a.ans", "f(x\n")],
-            "a.ans: it is no regular expression",
+            "a.ans: it is not a regular expression",
         ),
     ];
     for (files, words) in rows {
@@ -171,7 +171,7 @@ fn a_malformed_call_names_its_line_and_the_right_form() {
         "a.in:4: Counter has no method `ad`; did you mean add?",
         "a.in:5: in amounts of `void add(int[] amounts)`, 1 is no int[]",
         "a.in:6: `void add(int[] amounts)` takes 1 argument, not 2",
-        "a.in:7: the arguments are no JSON",
+        "a.in:7: the arguments are not JSON",
         "a.in:8: in amounts of `void add(int[] amounts)`, 2147483648 is no int",
         "b.in:1: the first call must be `new(int start)`",
         "c.ans:2: 2 answers for 1 call",

@@ -44,7 +44,7 @@ use crate::{
     cache::Cache,
     check::{Loose, Rule},
     error::Result,
-    model::{Limits, Penalty, Points, ProblemInfo, RubricItem, TierInfo},
+    model::{Limits, Penalty, Points, ProblemInfo, RubricItem, TierInfo, Warning},
     rules::Rules,
 };
 use interface::{Interface, Wanted};
@@ -80,7 +80,7 @@ pub struct Problem {
     pub rubric: Vec<RubricItem>,
     pub staff_programs: StaffPrograms,
     pub conventions: Conventions,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Stores the summaries of parsed cases, and the contents that are too large for memory.
     cache: Arc<Cache>,
 }

@@ -127,7 +127,7 @@ impl Bug {
             .any(|file| !reference.contains(file) && has_errors(file))
         {
             Err(usage!(
-                "{place}: it has a syntax error, so every test would catch it; mend that"
+                "{place}: it has a syntax error, so every test would catch it; fix that"
             ))
         } else {
             Ok(Self { name, files })

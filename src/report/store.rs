@@ -46,7 +46,7 @@ impl Report {
         let text = crate::text::decode_exactly(&bytes);
         let broken = |cause| {
             usage!(
-                "{}: this is no report of the grader's ({cause}); remove it, and grade again",
+                "{}: this is not one of the grader's reports ({cause}); remove it, and grade again",
                 path.display()
             )
         };
@@ -175,7 +175,7 @@ impl Store {
         let path = folder.join("report.json");
         if is_superseded(&path) {
             return Err(usage!(
-                "{}: the last `grader run` graded nothing, and this report is an earlier one's; mend what that run named, and run it again",
+                "{}: the last `grader run` graded nothing, and this report is an earlier one's; fix what that run reported, and run it again",
                 path.display()
             ));
         }

@@ -20,7 +20,7 @@ use crate::{
     class::regrade,
     course::marks::points_for,
     error::{AtPath, Error, Result, usage},
-    gradebook::marks::applied,
+    gradebook::marks::{applied, has_no_work},
     model::{Mark, Override, Place, Points, ProblemInfo, RubricItem, StudentResult},
 };
 
@@ -85,6 +85,9 @@ fn save(review: &mut ReviewState, problem: &str, rows: &[(String, Row)]) -> Resu
     let standing = review.gradebook();
     let info = review.graded.problem(problem).ok_or_else(no_longer_there)?;
     standing.with_rows(info, |_, mut writer| {
+        if let Some(marker) = &review.request.marker {
+            writer.add_overrides_to_file_of(marker);
+        }
         for (student, row) in rows {
             match row {
                 Row::Mark(mark) => writer.mark(student, mark)?,
@@ -166,7 +169,8 @@ impl Target<'_> {
         }
     }
 
-    /// If another member has marks of their own for the item, those stay.
+    /// If another member has marks of their own for the item, those stay. In a set, whose members the page says get
+    /// all marks, that is a reason to refuse.
     fn points(&self, typed: &TypedPoints) -> Result<Vec<Mark>> {
         let item = item_called(self.info, &typed.item)?;
         let points = Some(typed.points.trim()).filter(|text| !text.is_empty());
@@ -179,8 +183,17 @@ impl Target<'_> {
         let is_unmarked = given.is_empty() && deductions.is_empty();
         if self.is_shown() && !is_as_seen {
             return Err(changed_elsewhere(&item.name));
-        } else if !self.has_the_same_code() || !(is_as_seen || is_unmarked) {
+        } else if !self.has_the_same_code() {
             return Ok(Vec::new());
+        } else if !(is_as_seen || is_unmarked) {
+            return match self.set.is_none() || given.iter().eq(&points) {
+                true => Ok(Vec::new()),
+                false => Err(usage!(
+                    "{} has other marks for {}; untick them, or take those off first",
+                    self.label,
+                    item.name
+                )),
+            };
         }
         Ok(point_rows(
             self.member,
@@ -220,6 +233,11 @@ impl Target<'_> {
         let (deduction, place) = ((item, deduction.name.as_str()), self.place(line));
         if !applies {
             return Ok(taking_off(self.member, deduction, place));
+        } else if self.is_shown() && has_no_work(item, self.member) {
+            return Err(usage!(
+                "{} has no answer, so it gets 0; type points to give more",
+                item.name
+            ));
         }
         match deducting(self.member, deduction, place, self.sheet) {
             Ok(rows) => Ok(rows),

@@ -105,6 +105,7 @@ pub fn shown(
             "item": item.name,
             "name": name,
             "points": points,
+            "digit": review.number_keys.digit(&result.problem, &item.name, name),
             "is_applied": has_it(&result),
             "places": Vec::from_iter(places.iter().map(|place| (place.file, place.line))),
             "users": Vec::from_iter(users.into_iter().map(|user| labels.link(user))),

@@ -11,6 +11,7 @@ mod hand_in;
 mod labels;
 mod mask;
 mod notebook;
+mod number_keys;
 mod overrides;
 mod parts;
 mod questions;

@@ -40,12 +40,13 @@ impl TypedOverride {
         let [points, add] = [&self.points, &self.add].map(|text| text.trim());
         let points = (!points.is_empty()).then(|| {
             final_score(points, most).map_err(|_| {
-                usage!("“{points}” is no final score; write a number from 0 to {most}")
+                usage!("“{points}” is not a final score; write a number from 0 to {most}")
             })
         });
         let add = (!add.is_empty()).then(|| {
-            addition(add, most)
-                .map_err(|_| usage!("“{add}” is no number to add; write points, such as 5 or -2.5"))
+            addition(add, most).map_err(|_| {
+                usage!("“{add}” is not a number to add; write points, such as 5 or -2.5")
+            })
         });
         match (points.transpose()?, add.transpose()?) {
             (Some(_), Some(add)) if add.value() != 0.0 => Err(usage!(

@@ -14,7 +14,7 @@ use crate::{
     course::{self, Edit, Flags, confirmed},
     error::{AtPath, Error, Result, usage},
     gradebook::questions::{Answer, arrival_key},
-    model::{Question, QuestionKind, StudentResult},
+    model::{Question, QuestionKind, StudentResult, Warning},
 };
 
 /// A key that is equal for all the results whose question one answer settles.
@@ -127,7 +127,7 @@ pub fn run_batch(review: &mut ReviewState) -> Result<()> {
     if let BatchOutcome::Published(published, _) = outcome {
         review.has_moved |= !published.moved.is_empty();
         if !published.conclusion.is_empty() {
-            return Err(Error::Usage(published.conclusion.join(" ")));
+            return Err(Error::Usage(Warning::joined(&published.conclusion)));
         }
     }
     Ok(())

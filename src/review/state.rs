@@ -13,6 +13,7 @@ use std::{
 use super::{
     ReviewRequest,
     mask::NameMask,
+    number_keys::NumberKeys,
     parts::{self, Part},
     stamps::{Stamps, open_elsewhere},
     watch::{Journal, LossWatch},
@@ -30,7 +31,7 @@ use crate::{
         questions,
     },
     languages::Languages,
-    model::{Messages, Override, Report, StudentResult},
+    model::{Messages, Override, Report, StudentResult, Topic, Warning},
     notebook::Template,
     platforms::shared_name,
     problem::rubric,
@@ -56,6 +57,7 @@ pub struct ReviewState {
     pub graded: Report,
     /// Whether those deductions differ from the ones in `class.json`.
     has_other_deductions: bool,
+    pub number_keys: NumberKeys,
     /// The same grades under today's marks and overrides.
     pub class: Report,
     /// The sections, the shares and the sets of alike hand-ins.
@@ -103,7 +105,7 @@ fn check(standing: &Gradebook, typed: &[String]) -> Result<()> {
     });
     match of_problem.next() {
         Some(cause) => Err(usage!(
-            "{cause}; {} first, which takes moments",
+            "{cause}; {} first, which runs only what has changed",
             standing.regrade_advice()
         )),
         None => Ok(()),
@@ -143,6 +145,7 @@ impl ReviewState {
             templates,
             problem_folders,
             has_other_deductions: false,
+            number_keys: NumberKeys::default(),
             parts: Vec::new(),
             class_mask: OnceCell::new(),
             sheet: marks::file_of(request.marker.as_deref())?,
@@ -273,8 +276,11 @@ impl ReviewState {
         let mut graded = self.graded.clone();
         self.has_other_deductions |= self.refresh_deductions(&mut graded)?;
         self.graded = graded;
+        let keys_file = self.folder.join(format!(".{}.keys", self.sheet));
+        self.number_keys = NumberKeys::refreshed(&keys_file, &self.graded.problems)?;
         if has_other_class || (has_other_problems && !is_own) {
-            self.outdated = self.gradebook().changes();
+            let changes = self.gradebook().changes();
+            self.outdated = Vec::from_iter(changes.iter().map(|change| change.text().into()));
         }
         self.class = self.gradebook().with_current_rows()?;
         self.watch.observe(&self.class, is_own);
@@ -366,23 +372,23 @@ impl ReviewState {
     }
 
     /// The warnings to show at the top of the page.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Warning> {
         let mut pairs = self.class.results.iter().zip(&self.graded.results);
         let other_file = pairs
             .any(|(now, graded)| now.named_file() != graded.named_file())
             .then(|| {
-                format!(
+                Topic::OutOfDate.warning(format!(
                     "Another file is named than was graded; {}.",
                     self.gradebook().regrade_advice()
-                )
+                ))
             });
         let open = open_elsewhere(&self.course, &self.assignment).into_iter().map(|path| {
-            format!("{} is open in a spreadsheet, which does not see what is saved here. Close it, or reload it before you save there.", path.display())
+            Topic::MarksFile.warning(format!("{} is open in a spreadsheet, which does not see what is saved here. Close it, or reload it before you save there.", path.display()))
         });
         self.outdated
             .iter()
             .chain(&self.unpublished)
-            .cloned()
+            .map(|cause| Topic::OutOfDate.warning(cause))
             .chain(other_file)
             .chain(open)
             .collect()
@@ -397,10 +403,10 @@ impl ReviewState {
         let (done, all) = parts::progress(self.results(), part);
         let scope = part.map(|part| format!(" of {}", part.name));
         let behind = (self.due_since.is_some() || self.read_error.is_some()).then(|| {
-            format!(
+            Topic::OutOfDate.warning(format!(
                 "the reports lack the last changes; {}, and read what it says",
                 self.gradebook().regrade_advice()
-            )
+            ))
         });
         let exports = if self.has_moved {
             export::outdated_exports(&self.folder)
@@ -428,7 +434,11 @@ impl ReviewState {
                 .notices()
                 .into_iter()
                 .chain(disputes)
-                .chain(self.read_error.clone())
+                .chain(
+                    self.read_error
+                        .iter()
+                        .map(|error| Topic::MarksFile.warning(error)),
+                )
                 .chain(behind)
                 .chain(exports)
                 .collect(),

@@ -106,7 +106,7 @@ pub fn state(review: &ReviewState, sight: &TabView) -> Value {
         "assignment": review.class.assignment_title(),
         "sheet": review.sheet,
         "trouble": review.read_error.as_ref().map(|text| labels.masked(text)),
-        "notices": Vec::from_iter(review.notices().iter().map(|text| labels.masked(text))),
+        "notices": Vec::from_iter(review.notices().iter().map(|notice| labels.masked(notice.text()))),
         "is_outdated": !review.outdated.is_empty(),
         "undone": Vec::from_iter(lost),
         "questions": questions::of_class(review, &labels),

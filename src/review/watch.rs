@@ -202,6 +202,39 @@ impl LossWatch {
             })
     }
 
+    /// Whether the result of `subject` has lost a deduction of this item.
+    fn has_lost_deduction(&self, subject: &Subject, item: &str) -> bool {
+        self.lost.keys().any(|other| {
+            (&other.student, &other.problem) == (&subject.student, &subject.problem)
+                && matches!(&other.topic, Topic::Deduction { item: own, .. } if own == item)
+        })
+    }
+
+    /// Brings what is to be restored in line with a change that the page has made. Stated points cancel an item's
+    /// deductions, so a restore must not leave one of the two from before the loss and the other from after it.
+    fn update_losses(&mut self, subject: &Subject, old: &Statements, new: &Statements) {
+        match &subject.topic {
+            // One more comment on a line answers nothing about those that it has lost.
+            Topic::Comments { .. } => {
+                if let Some(wanted) = self.lost.get_mut(subject) {
+                    let added = new.clone().into_iter();
+                    wanted.extend(added.filter(|(description, _)| !old.contains_key(description)));
+                }
+            }
+            Topic::Points { item } if self.has_lost_deduction(subject, item) => {
+                self.lost.entry(subject.clone()).or_insert(old.clone());
+            }
+            Topic::Deduction { item, .. } => {
+                self.lost.remove(subject);
+                self.lost.remove(&Subject {
+                    topic: Topic::Points { item: item.clone() },
+                    ..subject.clone()
+                });
+            }
+            Topic::Points { .. } | Topic::Override => drop(self.lost.remove(subject)),
+        }
+    }
+
     /// Takes in a new reading of the files. `is_own` says that the page itself made the change.
     pub fn observe(&mut self, class: &Report, is_own: bool) {
         let (now, nothing) = (statements(class), Statements::new());
@@ -222,16 +255,7 @@ impl LossWatch {
                 let unpublished = &mut self.journal.unpublished;
                 unpublished.retain(|(other, _)| other != subject);
                 unpublished.push((subject.clone(), new.clone()));
-                // One more comment on a line answers nothing about those that it has lost.
-                match self.lost.get_mut(subject) {
-                    Some(wanted) if matches!(subject.topic, Topic::Comments { .. }) => wanted
-                        .extend(
-                            new.clone()
-                                .into_iter()
-                                .filter(|(description, _)| !old.contains_key(description)),
-                        ),
-                    _ => drop(self.lost.remove(subject)),
-                }
+                self.update_losses(subject, old, new);
             } else if self.is_loss(subject, new, old) {
                 self.lost.entry(subject.clone()).or_insert(old.clone());
             }

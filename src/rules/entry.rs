@@ -143,7 +143,7 @@ pub fn check(written: &str) -> Result<(), String> {
         }
         Some(all) => format!("{written:?} is more than a name; write {}", quoted(&all)),
         None => format!(
-            "{written:?} is no name, keyword or header; write one in each string, such as \"sorted\", \"java.util.*\", \"while\" or \"<map>\""
+            "{written:?} is not a name, keyword or header; write one in each string, such as \"sorted\", \"java.util.*\", \"while\" or \"<map>\""
         ),
     })
 }

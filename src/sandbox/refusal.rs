@@ -41,7 +41,7 @@ pub enum Ability {
 
 impl Ability {
     /// What gives a run all of them but the last two.
-    pub const HOW_TO_GET_ALL: &str = "allow user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/sandbox.md)";
+    pub const HOW_TO_GET_ALL: &str = "allow user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0; for a container, see docs/internals/sandbox.md)";
 
     fn remedy(self) -> &'static str {
         match self {

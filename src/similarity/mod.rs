@@ -3,7 +3,7 @@
 //! It works in four steps. `reachability` drops dead code. `kgrams` turns the rest into k-grams, which are sequences of
 //! k tokens, with the student's own names masked. `index` scores each pair of works by the k-grams that they share, and
 //! rare ones count most. `outliers` flags the pairs that stand out from their class. For a pair that is shown, `tiles`
-//! finds the matching parts. docs/similar.md has the method in full.
+//! finds the matching parts. docs/internals/methods.md describes the method.
 
 mod index;
 mod kgrams;

@@ -148,7 +148,9 @@ pub enum Failure {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Failure {
-    Failure::Archive(format!("it is damaged, or no zip or tar archive: {cause}"))
+    Failure::Archive(format!(
+        "it is damaged, or not a zip or tar archive: {cause}"
+    ))
 }
 
 /// Counts the files and folders at the archive's top level, after descending through any folders that wrap everything.
@@ -274,7 +276,7 @@ impl Unpacker<'_> {
         let names = Vec::from_iter(listed.iter().map(|entry| entry.name_raw()));
         if count_top_entries(&names) > self.limits.top_entries {
             return Err(Failure::Archive(format!(
-                "it has more than {} files side by side, which is no class's hand-ins",
+                "it has more than {} files side by side, which is too many for a class's hand-ins",
                 self.limits.top_entries
             )));
         }

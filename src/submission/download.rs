@@ -67,7 +67,7 @@ pub fn read_one(reader: &Reader, path: &Path) -> Result<HandIn> {
         )
     } else {
         return Err(usage!(
-            "{}: this is no file, folder or archive",
+            "{}: this is not a file, folder or archive",
             path.display()
         ));
     };

@@ -146,8 +146,11 @@ fn rows(result: &StudentResult, problem: Option<&ProblemInfo>) -> Vec<(String, S
         row(
             "question",
             Some(format!(
-                "{}. {}\n{}",
-                question.text, question.answer, question.line
+                "[{}] {}. {}\n{}",
+                question.kind.word(),
+                question.text,
+                question.answer,
+                question.line
             )),
         );
     }
@@ -255,7 +258,7 @@ pub fn standing(result: &StudentResult) -> String {
         .map(|remark| format!(" (raw {}; {remark})", score(result.raw_score)))
         .unwrap_or_default();
     visible_line(format!(
-        "The standing score of {} on {} is {}{remark}. This run does not change it.",
+        "The current grade of {} on {} is {}{remark}. This run does not change it.",
         result.student,
         result.problem,
         score(result.score)

@@ -12,13 +12,16 @@ pub mod similar;
 pub mod verification;
 pub mod weak_tests;
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::Mutex,
+};
 
 use comfy_table::{CellAlignment, Table, presets::NOTHING};
 use console::style;
 
 use crate::{
-    model::{Messages, Points},
+    model::{Messages, Points, Warning},
     text::visible,
 };
 
@@ -32,13 +35,28 @@ pub fn note(text: impl AsRef<str>) {
     let _ = writeln!(io::stderr(), "{}", visible(text.as_ref()));
 }
 
-pub fn warn(text: impl AsRef<str>) {
+/// The troubleshooting entry that the last warning named.
+static LAST_ENTRY: Mutex<Option<String>> = Mutex::new(None);
+
+pub fn warn(warning: &Warning) {
+    if let (Some(entry), Ok(mut last)) = (warning.entry(), LAST_ENTRY.lock()) {
+        *last = Some(entry.to_owned());
+    }
     let _ = writeln!(
         io::stderr(),
         "{} {}",
         style("warning:").yellow().bold().for_stderr(),
-        visible(text.as_ref())
+        visible(warning.to_string())
     );
+}
+
+/// Says how to look a warning up, if the command has printed any.
+pub fn point_to_help() {
+    if let Some(entry) = LAST_ENTRY.lock().ok().and_then(|mut last| last.take()) {
+        note(format!(
+            "To look up a name in brackets, run: grader help {entry}"
+        ));
+    }
 }
 
 /// Prints a finished command's lines and warnings.

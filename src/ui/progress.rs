@@ -28,7 +28,7 @@ impl Progress {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match (event, current.as_mut()) {
             (Event::Note(text), _) => super::note(text),
-            (Event::Warning(text), _) => super::warn(text),
+            (Event::Warning(warning), _) => super::warn(&warning),
             (Event::Started { stage, steps }, _) if steps > 0 => {
                 let bar = if stderr().is_terminal() {
                     ProgressBar::new(steps as u64)

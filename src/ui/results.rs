@@ -71,7 +71,7 @@ fn failure(tier: Option<usize>, case: &CaseResult) -> String {
     lines.extend(case.talk.as_ref().map(|talk| {
         format!(
             "    {}\n{}",
-            style("the talk ended with:").dim(),
+            style("the last lines that they exchanged:").dim(),
             indented(talk.trim_end(), 4)
         )
     }));

@@ -4,7 +4,7 @@ use console::style;
 
 use super::{score, table};
 use crate::{
-    model::{CaseResult, Finding, StudentResult, Verdict},
+    model::{CaseResult, Finding, StudentResult, Topic, Verdict},
     text::{visible, visible_line},
 };
 
@@ -65,13 +65,14 @@ pub fn matrix(results: &[StudentResult]) -> String {
 }
 
 pub fn finding(finding: &Finding) -> String {
-    let kind = if finding.fails {
-        style("FAIL").red().bold()
+    let text = visible(format!("{}: {}", finding.problem, finding.message));
+    if finding.fails {
+        format!("{} {text}", style("FAIL").red().bold())
     } else {
-        style("warning").yellow().bold()
-    };
-    format!(
-        "{kind} {}",
-        visible(format!("{}: {}", finding.problem, finding.message))
-    )
+        format!(
+            "{} {}",
+            style("warning:").yellow().bold(),
+            Topic::WeakProblem.warning(text)
+        )
+    }
 }

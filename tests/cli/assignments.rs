@@ -339,7 +339,7 @@ fn scores_go_only_into_their_own_column() {
     workspace
         .grader("export canvas --roster sheet.csv --assignment hw2")
         .exits(2)
-        .says("no column is plainly the one");
+        .says("no column is clearly the one");
     workspace
         .grader("export canvas --roster sheet.csv --assignment hw2 --column 'Lab 1'")
         .exits(2)

@@ -49,6 +49,7 @@ mod suites;
 mod authoring;
 mod cache;
 mod checkers;
+mod docs;
 mod handout;
 mod import;
 mod kattis;

@@ -266,7 +266,7 @@ fn a_file_is_named_a_group_is_marked_once_and_a_new_hand_in_is_read_again() {
     workspace
         .grader("batch --roster class.csv --groups class.csv")
         .exits(0)
-        .says("could each be meant");
+        .says("could each be the work");
     let server = Server::start(&workspace, "");
     let tab = server.tab(0);
     assert_eq!(

@@ -47,7 +47,9 @@ fn python_finds_the_students_module_under_any_name() {
     ];
     let workspace = with_driver(&[("main.py", main)]);
     check(&workspace, "", rows);
-    assert!(!workspace.read("reports/class.json").contains("secret"));
+    // The only copy is the one that a student handed in, among the files that a TA may choose from.
+    let class = workspace.read("reports/class.json");
+    assert_eq!(class.matches("secret").count(), 1);
 }
 
 #[test]

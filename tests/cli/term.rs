@@ -187,7 +187,7 @@ fn every_grade_is_right_at_every_step() {
         .grader("run d@uni.example --assignment hw1")
         .exits(1)
         .says("WA tier2/b")
-        .says("The standing score of 104 on sum is 36 (raw 40; late: 10% off)");
+        .says("The current grade of 104 on sum is 36 (raw 40; late: 10% off)");
     course
         .grader("compare 104 reference --problem sum")
         .exits(1)

@@ -60,7 +60,7 @@ pub struct CheckerRunner;
 
 fn checker_of(framework: &Framework) -> Result<&CourseChecker> {
     let checker = framework.course_checker();
-    checker.ok_or_else(|| fault!("{} is no checker of the course's", framework.name()))
+    checker.ok_or_else(|| fault!("{} is not one of the course's checkers", framework.name()))
 }
 
 /// Writes the layout of a whole checker.

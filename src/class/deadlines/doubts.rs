@@ -95,7 +95,7 @@ impl<'d> LatenessDoubts<'d> {
         let download = &attempt.download;
         let question = if attempt.time().is_some() {
             let text = format!(
-                "there is a late penalty, and no deadline to hold the times in {download} against; add {}",
+                "there is a late penalty, and no deadline for the times in {download}; add {}",
                 assignment.setting("due")
             );
             Question::new(QuestionKind::NoTimes, text)

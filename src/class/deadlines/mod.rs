@@ -17,7 +17,7 @@ use crate::{
     },
     error::{Result, refuse_all, usage},
     file_name::base_name,
-    model::Lateness,
+    model::{Lateness, QuestionKind, Topic, Warning},
     roster::StudentIndex,
     text,
 };
@@ -38,7 +38,7 @@ pub struct Deadlines<'d> {
     has_times: bool,
     /// The students whose lines in `course.toml` fit no hand-in.
     unused: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Finds the students that the lines of `course.toml` name, and collects what is wrong with those lines.
@@ -48,7 +48,7 @@ struct StudentResolver<'n> {
     has_roster: bool,
     findings: Vec<String>,
     unused: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl StudentResolver<'_> {
@@ -60,12 +60,16 @@ impl StudentResolver<'_> {
             .ok()?;
         if found.is_none() {
             self.unused.push(student.to_owned());
-            let complaints = if self.has_roster {
-                &mut self.findings
+            let complaint = format!(
+                "{place}: there is no student `{student}` in this class; {}; if they have left, remove the line",
+                self.students.suggest(student)
+            );
+            if self.has_roster {
+                self.findings.push(complaint);
             } else {
-                &mut self.warnings
-            };
-            complaints.push(format!("{place}: there is no student `{student}` in this class; {}; if they have left, remove the line", self.students.suggest(student)));
+                self.warnings
+                    .push(QuestionKind::Deadline.warning(complaint));
+            }
         }
         found
     }
@@ -148,7 +152,7 @@ impl StudentResolver<'_> {
             match fitting[..] {
                 [(position, _)] => self.insert(&mut arrivals, (student.id.clone(), position), *value, place),
                 [] if has_several => self.findings.push(format!("{place}: {id} has several attempts, each with a time of its own; name the download, as in \"{id} in {}\", or give an extension in place of this line", student.attempts[0].download)),
-                [] => self.warnings.push(format!("{place}: {id} has no attempt whose time this line could give, so it is NOT used; to excuse lateness, give an extension")),
+                [] => self.warnings.push(QuestionKind::Deadline.warning(format!("{place}: {id} has no attempt whose time this line could give, so it is NOT used; to excuse lateness, give an extension"))),
                 [(_, first), ..] => self.findings.push(format!("{place}: {id} has several attempts that this could be about; name the download, as in \"{id} in {}\"", first.download)),
             }
         }
@@ -299,14 +303,14 @@ impl<'d> Deadlines<'d> {
     }
 
     /// A warning if some hand-ins are late and the assignment has no penalty, which the TA may have forgotten.
-    pub fn unpenalised(&self, rules: &LateRules) -> Option<String> {
+    pub fn unpenalised(&self, rules: &LateRules) -> Option<Warning> {
         let late = self.late_students(rules).len();
         (rules.rate == Rate::None && late > 0).then(|| {
             let penalty = self.assignment.setting("late_penalty");
-            format!(
+            Topic::NoPenalty.warning(format!(
                 "{} marked late, with no penalty; {penalty} sets one",
                 text::count(late, "hand-in")
-            )
+            ))
         })
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Student;
 use crate::{
     class::attempts::Attempt,
-    model::{Question, QuestionKind},
+    model::{Question, QuestionKind, Warning},
     roster::{Grouping, IdIndex, NO_GROUPS, Roster},
     text,
 };
@@ -167,7 +167,7 @@ fn apply_to_group(
     (group, members): (&str, &[usize]),
     named: Option<Vec<Attempt>>,
     students: &mut [Student],
-) -> Option<String> {
+) -> Option<Warning> {
     let works = count_works(members, students);
     if named.is_none()
         && pattern.are_teams
@@ -177,7 +177,10 @@ fn apply_to_group(
             "{group} may not be one team, since {cause}; give each team a name of its own in a file of groups, and those who work alone none"
         );
         set_doubt(members, &doubt, students);
-        return Some(format!("{doubt}. For now each is graded on their own"));
+        return Some(
+            QuestionKind::GroupWork
+                .warning(format!("{doubt}. For now each is graded on their own")),
+        );
     }
     if named.is_some() || pattern.are_teams {
         if members.len() == 1 && !roster.is_worksheet() {
@@ -235,7 +238,7 @@ pub fn apply(
     roster: &Roster,
     mut evidence: GroupEvidence,
     students: &mut [Student],
-) -> Vec<String> {
+) -> Vec<Warning> {
     let mut groups = Groups::new();
     for (index, member) in roster.members.iter().enumerate() {
         if let Some(group) = &member.group {

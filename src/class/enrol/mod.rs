@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     error::{Result, usage},
-    model::{IdKind, Question, QuestionKind},
+    model::{IdKind, Question, QuestionKind, Topic, Warning},
     platforms::Platform,
     roster::{self, Roster},
     submission::{Download, HandIn, HandedFile},
@@ -28,11 +28,11 @@ pub struct Class {
     pub students: Vec<Student>,
     /// The ids of those who handed in and are not on the roster.
     pub unmatched: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Makes one hand-in of two entries of one download that are the same student's. Returns the warning for it.
-fn join(first: &mut HandIn, second: HandIn) -> String {
+fn join(first: &mut HandIn, second: HandIn) -> Warning {
     let apart = |file: HandedFile| HandedFile {
         name: format!("{}/{}", second.id, file.name),
         ..file
@@ -41,10 +41,10 @@ fn join(first: &mut HandIn, second: HandIn) -> String {
     first.earlier.extend(second.earlier);
     first.person.late |= second.person.late;
     first.person.submitted_at = first.person.submitted_at.max(second.person.submitted_at);
-    format!(
+    Topic::RosterMatch.warning(format!(
         "{} and {} are one student on the roster, and were graded as one hand-in",
         first.id, second.id
-    )
+    ))
 }
 
 /// The state of [`enrol`] while it adds one download after another.
@@ -61,7 +61,7 @@ struct Enrolment<'r> {
     groups: GroupEvidence<'r>,
     /// The question for all who lack a hand-in, if one may be anybody's.
     unplaced: Option<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl<'r> Enrolment<'r> {
@@ -203,7 +203,9 @@ pub fn enrol(downloads: &[Download], mut roster: Option<&mut Roster>) -> Result<
     for download in downloads {
         if !download.paperwork.is_empty() {
             let names = crate::text::listed(&download.paperwork);
-            let warning = format!("these are taken for files of yours, not for hand-ins: {names}");
+            let warning = Topic::NotAHandIn.warning(format!(
+                "these are treated as your own files, not as hand-ins: {names}"
+            ));
             enrolment.warnings.push(warning);
         }
         let unmatched_students = match roster {

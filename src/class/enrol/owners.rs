@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    model::{Id, IdKind},
+    model::{Id, IdKind, Topic, Warning},
     platforms::{Habits, Platform},
     roster::{IdIndex, Roster, sounds_like_a_group},
     submission::{Download, HandIn},
@@ -39,7 +39,7 @@ pub struct Owners<'r> {
     pub other_names: Vec<String>,
     /// A question for each unmatched hand-in that may be any member's.
     pub unplaced: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 fn name_of(hand_in: &HandIn) -> &str {
@@ -229,7 +229,7 @@ impl<'r> Owners<'r> {
             *member = member.or(named.filter(|named| !taken.contains(named)));
         }
         if !has_only_names && matches.members.iter().any(Option::is_some) {
-            self.warnings.push(format!("the roster has none of the ids in {}, so its hand-ins were matched by full name; check the names in the report", download.name));
+            self.warnings.push(Topic::RosterMatch.warning(format!("the roster has none of the ids in {}, so its hand-ins were matched by full name; check the names in the report", download.name)));
         }
         (matches.members, matches.best_id)
     }
@@ -326,7 +326,9 @@ impl<'r> Owners<'r> {
         }
         let or_other = match alike.len() {
             0 | 1 => "",
-            _ => " or a namesake's, so look up on the platform whose it is",
+            _ => {
+                " or belong to another student of that name, so look up on the platform whose it is"
+            }
         };
         let question = format!("the hand-in {id} may be this student's{or_other}; {fix}");
         self.doubts

@@ -46,7 +46,7 @@ impl Student {
                 .any(|id| crate::submission::names(file, &id.text))
         })?;
         Some(format!(
-            "{file} was taken for a file of yours, but may be this student's hand-in"
+            "{file} was treated as your own file, but may be this student's hand-in"
         ))
     }
 
@@ -88,7 +88,7 @@ impl Student {
             .worksheet_entry(member)
             .is_some_and(|entry| entry.has_extension);
         if self.person.group.is_some() && !works.is_empty() && roster.says_no_submission(member) {
-            let text = "they would get their group's score, but the worksheet says that they have no submission; if this is no group work, set `groups = \"none\"`";
+            let text = "they would get their group's score, but the worksheet says that they have no submission; if this is not group work, set `groups = \"none\"`";
             self.questions.push(
                 Question::new(QuestionKind::GroupWork, text)
                     .confirmed_if("the group's work is theirs too"),

@@ -181,7 +181,7 @@ impl Plan {
             return Ok(());
         }
         Err(usage!(
-            "{FILE} has {} as this class's hand-ins. If these come on top, run the same command with --add; if they take its place, with --replace-class; if they are another assignment's, with --assignment NAME",
+            "{FILE} has {} as this class's hand-ins. If these are more hand-ins for it, run the same command with --add; if they take its place, with --replace-class; if they are another assignment's, with --assignment NAME",
             text::listed(self.dropped.iter().map(|path| path.to_string_lossy()))
         ))
     }

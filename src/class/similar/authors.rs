@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::{
     class::{attempts::Attempt, enrol::Student},
     file_name::extension,
+    model::{Topic, Warning},
     notebook::is_notebook,
     similarity::Text,
     submission::{HandedFile, MAX_SOURCE_BYTES, MAX_SOURCES, Reader, Selector, State},
@@ -55,7 +56,7 @@ pub fn read(file: &HandedFile, reader: &Reader) -> Result<Option<Text>, String> 
     let is_document =
         ["pdf", "doc", "docx", "odt"].contains(&extension(name).to_lowercase().as_str());
     if is_document && reader.reads_any_text {
-        return Err(format!("{name} is no plain text"));
+        return Err(format!("{name} is not plain text"));
     }
     let path = match &file.state {
         State::Damaged(cause) => return Err(format!("{}: {cause}", file.name)),
@@ -178,7 +179,7 @@ impl Author {
         past: Option<&str>,
         reader: &Reader,
         selector: &Selector,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Warning>,
     ) -> Vec<Self> {
         let mut teams: Vec<(Option<String>, Student, Vec<String>)> = Vec::new();
         for student in students {
@@ -218,16 +219,16 @@ impl Author {
             });
         }
         warnings.extend((!partly.is_empty()).then(|| {
-            format!(
+            Topic::NotCompared.warning(format!(
                 "a part of these hand-ins was not compared: {}",
                 text::listed(partly)
-            )
+            ))
         }));
         warnings.extend((!empty.is_empty()).then(|| {
-            format!(
+            Topic::NotCompared.warning(format!(
                 "these hand-ins have no file that can be compared: {}",
                 text::listed(empty)
-            )
+            ))
         }));
         authors
     }

@@ -15,7 +15,7 @@ use crate::{
     },
     grading::selector_for,
     languages::starter,
-    model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair, Source},
+    model::{REPORT_FORMAT, Similar, SimilarOn, SimilarPair, Source, Topic, Warning},
     problem::{Loading, Problem, interface::spellings},
     similarity::{Comparison, Given, Text, Work, clusters},
     submission::{self, Reader, Selector},
@@ -131,10 +131,10 @@ fn compare_on(
             .map(|(author, _)| author.label()),
     );
     if name.is_some() && !left_out.is_empty() {
-        found.warnings.push(format!(
+        found.warnings.push(Topic::NotCompared.warning(format!(
             "{prefix}no file was found for it, and so none compared, from {}",
             text::listed(left_out)
-        ));
+        )));
     }
     let comparison = Comparison::of(&works, given, request.least.unwrap_or(USUAL_PAIRS.1));
     let (mut others, mut shown) = (0, 0);
@@ -172,11 +172,11 @@ fn compare_on(
         .count();
     let causes = "The task may be small, or they were given code that --starter should name, or they have one source";
     if comparison.is_mostly_alike() {
-        found.warnings.push(format!(
+        found.warnings.push(Topic::ManyAlike.warning(format!(
             "{prefix}most hand-ins have a close match, so a copy may not stand out. {causes}"
-        ));
+        )));
     } else if excused > 0 {
-        found.warnings.push(format!("{prefix}{} very alike but not flagged, since what is shared is short or many have it. {causes}", text::count(excused, "pair")));
+        found.warnings.push(Topic::ManyAlike.warning(format!("{prefix}{} very alike but not flagged, since what is shared is short or many have it. {causes}", text::count(excused, "pair"))));
     }
     let ids = |cluster: Vec<usize>| {
         cluster
@@ -222,7 +222,7 @@ fn read_authors(
     past: &[PathBuf],
     reader: &Reader,
     selector: &Selector,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Author>> {
     let downloads = inputs::read_downloads(course, assignment, reader, selector)?;
     let mut roster = inputs::read_roster(course, assignment)?;

@@ -19,7 +19,7 @@ use crate::{
     error::{Error, Result, usage},
     gradebook::open::open_course,
     grading::{Grading, Settings},
-    model::{Points, REPORT_FORMAT, StudentResult},
+    model::{Points, REPORT_FORMAT, StudentResult, Topic, Warning},
     stress::{Stress, class::ClassSearch},
 };
 
@@ -50,7 +50,7 @@ pub struct WeakTests {
     seed: u64,
     pub searches: Vec<ClassSearch>,
     pub moves: Vec<ScoreChange>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Whether some hand-ins could not be graded, and so were not searched.
     #[serde(skip)]
     pub has_fault: bool,
@@ -115,7 +115,7 @@ impl WeakTestsRequest {
             {
                 Ok(tools) => {
                     if prepared.problem.staff_programs.validators.is_empty() {
-                        found.warnings.push(format!("{}: it has no validator, so check that the statement allows each input", prepared.problem.name));
+                        found.warnings.push(Topic::NewCases.warning(format!("{}: it has no validator, so check that the statement allows each input", prepared.problem.name)));
                     }
                     found
                         .searches
@@ -128,12 +128,14 @@ impl WeakTestsRequest {
         if found.searches.is_empty() {
             return Err(usage!("{}", lacks.join("\n")));
         }
-        found.warnings.extend(lacks);
+        found
+            .warnings
+            .extend(lacks.into_iter().map(|lack| Topic::NoExample.warning(lack)));
         for search in &found.searches {
             if search.cases.iter().any(|case| {
                 crate::gradebook::questions::is_nearly_all(case.catches.len(), search.searched)
             }) {
-                found.warnings.push(format!("{}: nearly everyone fails one case; check it and the reference's answer against the statement", search.problem));
+                found.warnings.push(Topic::HardCase.warning(format!("{}: nearly everyone fails one case; check it and the reference's answer against the statement", search.problem)));
             }
         }
         if let Some(named) = &self.save {

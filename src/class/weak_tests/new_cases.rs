@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     class::plan::Plan,
     error::{Result, usage},
+    model::{Topic, Warning},
     problem::Problem,
     stress::{
         class::{Catch, ClassSearch},
@@ -99,18 +100,18 @@ impl CaseSaver<'_> {
         Ok(())
     }
 
-    fn warning_about_others(&self, problem: &str) -> Option<String> {
+    fn warning_about_others(&self, problem: &str) -> Option<Warning> {
         let others = self
             .plan
             .course
             .having(problem)
             .filter(|other| other.name != self.plan.assignment.name);
         let names = Vec::from_iter(others.map(|other| &other.name));
-        (!names.is_empty()).then(|| format!("{problem} is set in {} too, whose next batch may move scores that are not listed here", text::listed(names)))
+        (!names.is_empty()).then(|| Topic::NewCases.warning(format!("{problem} is used in {} too, whose next batch may move scores that are not listed here", text::listed(names))))
     }
 
     /// Saves all the cases, or none if one of them has no place. Returns warnings.
-    pub fn save(&self, searches: &mut [ClassSearch]) -> Result<Vec<String>> {
+    pub fn save(&self, searches: &mut [ClassSearch]) -> Result<Vec<Warning>> {
         self.check_named(searches)?;
         let (mut places, mut warnings) = (Vec::new(), Vec::new());
         for search in searches {

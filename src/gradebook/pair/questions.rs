@@ -79,7 +79,7 @@ impl ResultPair<'_> {
             .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
         let was_asked = self.was_asked(kind) && old.graded.override_row.as_ref()?.add == Some(add);
         let text = format!(
-            "the score of the same work has moved the same way as the {add} that its override adds; if those stood for this correction, remove them"
+            "the score of the same work has moved the same way as the {add} that its override adds; if those points made up for the same mistake, remove them"
         );
         (old.version() == new.version() && (has_moved_along || was_asked))
             .then(|| Question::new(kind, text).confirmed_if("both are to count"))

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::adjust;
 use crate::{
-    model::{Origin, Question, Report, Status, StudentResult},
+    model::{Origin, Question, QuestionKind, Report, Status, StudentResult, Topic, Warning},
     text,
 };
 
@@ -51,24 +51,24 @@ pub fn settle(report: &mut Report, answers: &Answers) {
 
 /// One message for each distinct question, with its students and the lines that answer it. Each starts with `effect`,
 /// such as "NO SCORE".
-fn grouped_messages(effect: &str, questions: Vec<(&StudentResult, &Question)>) -> Vec<String> {
+fn grouped_messages(effect: &str, questions: Vec<(&StudentResult, &Question)>) -> Vec<Warning> {
     let mut entries: BTreeMap<_, (Vec<String>, BTreeSet<&str>)> = BTreeMap::new();
     for (result, question) in questions {
         let (students, lines) = entries
-            .entry((&question.text, &question.answer))
+            .entry((&question.text, &question.answer, question.kind))
             .or_default();
         students.push(result_label(result));
         lines.extend((!question.line.is_empty()).then_some(&*question.line));
     }
     let entries = entries
         .into_iter()
-        .map(|((cause, answer), (students, lines))| {
+        .map(|((cause, answer, kind), (students, lines))| {
             let answer = String::from_iter((!answer.is_empty()).then(|| format!(". {answer}")));
             let lines = String::from_iter(lines.iter().map(|line| format!("\n    {line}")));
-            format!(
+            kind.warning(format!(
                 "{effect} for {}: {cause}{answer}{lines}",
                 text::listed(students)
-            )
+            ))
         });
     entries.collect()
 }
@@ -88,28 +88,31 @@ fn unanswered(report: &Report, withholds_score: bool) -> Vec<(&StudentResult, &Q
 }
 
 /// The warnings about results without a score, each with its cause, and about hand-ins that match no student.
-pub fn unscored(report: &Report) -> Vec<String> {
-    let mut by_cause: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+pub fn unscored(report: &Report) -> Vec<Warning> {
+    let mut by_cause: BTreeMap<(&str, Topic), Vec<String>> = BTreeMap::new();
     for result in &report.results {
         let is_asked = result.open_questions().next().is_some();
         if (result.score.is_none() && !is_asked) || result.status == Status::Error {
-            let cause = result.open_marks().or(result.judged.message.as_deref());
+            let fault = result.judged.message.as_deref().unwrap_or_default();
+            let cause = result
+                .open_marks()
+                .map_or((fault, Topic::JudgeError), |marks| (marks, Topic::Unmarked));
             by_cause
-                .entry(cause.unwrap_or_default())
+                .entry(cause)
                 .or_default()
                 .push(result_label(result));
         }
     }
-    let others = by_cause
-        .into_iter()
-        .map(|(cause, who)| format!("NO SCORE for {}: {cause}", text::listed(who)));
+    let others = by_cause.into_iter().map(|((cause, topic), who)| {
+        topic.warning(format!("NO SCORE for {}: {cause}", text::listed(who)))
+    });
     let mut messages =
         Vec::from_iter(others.chain(grouped_messages("NO SCORE", unanswered(report, true))));
     if !report.unmatched.is_empty() {
-        messages.push(format!(
+        messages.push(QuestionKind::Unmatched.warning(format!(
             "these hand-ins match NOBODY on the roster: {}",
             report.unmatched.join(", ")
-        ));
+        )));
     }
     messages
 }

@@ -10,20 +10,20 @@ use regex::Regex;
 use super::{grouped_messages, is_nearly_all, result_label, unanswered};
 use crate::{
     gradebook::{adjust, marks},
-    model::{ProblemInfo, QuestionKind, Report, Status, StudentResult, Verdict},
+    model::{ProblemInfo, QuestionKind, Report, Status, StudentResult, Topic, Verdict, Warning},
     report::statistics,
     text::{self, pattern},
 };
 
 /// Such a case may have a wrong answer.
-fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<String> {
+fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<Warning> {
     let hard = statistics::hardest_cases(report)
         .into_iter()
         .filter(|case| case.problem == problem.name && is_nearly_all(case.failed, case.ran));
     let cases: Vec<String> = hard
         .map(|case| format!("{} ({} of {})", case.case, case.failed, case.ran))
         .collect();
-    (!cases.is_empty()).then(|| format!("{0}: nearly everyone fails {1}; check the case and its .ans against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases)))
+    (!cases.is_empty()).then(|| Topic::HardCase.warning(format!("{0}: nearly everyone fails {1}; check the case and its .ans against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases))))
 }
 
 /// What a hand-in lacks, such as a module or a method, or else the compiler's first error. The texts are equal for all
@@ -66,7 +66,7 @@ pub fn causes(result: &StudentResult) -> BTreeSet<String> {
 
 /// Notices of causes that ten of one language's hand-ins share, or a quarter of them, and of a language in which all
 /// get 0.
-fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
+fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<Warning> {
     let mut by_language: BTreeMap<&str, Vec<&StudentResult>> = BTreeMap::new();
     for result in report
         .results_on(&problem.name)
@@ -103,16 +103,16 @@ fn shared_causes(report: &Report, problem: &ProblemInfo) -> Vec<String> {
                 .iter()
                 .all(|result| result.test_score().unwrap_or_default().value() == 0.0)
         {
-            questions.push(format!("{}: all {} {language} hand-ins get 0; check that the download and the problem belong together", problem.name, results.len()));
+            questions.push(QuestionKind::AllZero.warning(format!("{}: all {} {language} hand-ins get 0; check that the download and the problem belong together", problem.name, results.len())));
         }
-        questions.extend(by_cause.into_iter().map(|(cause, students)| format!(
-            "{}: {} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given: {}", problem.name, students.len(), results.len(), text::listed(&students))));
+        questions.extend(by_cause.into_iter().map(|(cause, students)| QuestionKind::SharedCause.warning(format!(
+            "{}: {} of {} {language} hand-ins fail for one cause, `{cause}`; check what students were told and given: {}", problem.name, students.len(), results.len(), text::listed(&students)))));
     }
     questions
 }
 
 /// Notices of each doubtful breach, and of one that nearly everyone shares, such as an import of the starter's.
-fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
+fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<Warning> {
     let results = Vec::from_iter(
         report
             .results_on(&problem.name)
@@ -139,31 +139,31 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<String> {
                 .iter()
                 .all(|breach| breach.is_doubtful)
         {
-            questions.push(format!(
+            questions.push(QuestionKind::MayBreakRule.warning(format!(
                 "{} may break a rule, and has lost nothing for it; read {breach}",
                 result_label(result)
-            ));
+            )));
         }
     }
     let shared = breakers
         .into_iter()
         .filter(|(_, students)| is_nearly_all(students.len(), results.len()));
-    questions.extend(shared.map(|(message, students)| format!("{}: nearly everyone {message} ({} of {}); check the rule against what students were told and given", problem.name, students.len(), results.len())));
+    questions.extend(shared.map(|(message, students)| QuestionKind::SharedBreach.warning(format!("{}: nearly everyone {message} ({} of {}); check the rule against what students were told and given", problem.name, students.len(), results.len()))));
     questions
 }
 
 /// A notice of an override that sets fewer points than the hand-in earns. It may have been left over from before a
 /// regrade.
-fn costly_override(result: &StudentResult) -> Option<String> {
+fn costly_override(result: &StudentResult) -> Option<Warning> {
     let (points, earned) = (
         result.graded.override_row.as_ref()?.points?,
         adjust::earned(result)?,
     );
-    (points < earned && result.score.is_some()).then(|| format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", result_label(result)))
+    (points < earned && result.score.is_some()).then(|| Topic::CostlyOverride.warning(format!("the override for {} sets {points}, but the hand-in earns {earned}; remove its row, unless it is meant to cost points", result_label(result))))
 }
 
 /// Notices of the results that were kept from an earlier batch after a fault.
-fn kept_scores(report: &Report) -> Vec<String> {
+fn kept_scores(report: &Report) -> Vec<Warning> {
     let mut by_fault: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for result in &report.results {
         if let Some(kept) = result.graded.kept.as_ref().filter(|kept| !kept.is_outdated) {
@@ -174,16 +174,16 @@ fn kept_scores(report: &Report) -> Vec<String> {
         }
     }
     let line = |(fault, who): (&str, Vec<String>)| {
-        format!(
+        Topic::JudgeError.warning(format!(
             "{} could not be graded again, and keep their earlier scores: {fault}",
             text::listed(who)
-        )
+        ))
     };
     by_fault.into_iter().map(line).collect()
 }
 
 /// All the notices about a report.
-pub fn collect(report: &Report) -> Vec<String> {
+pub fn collect(report: &Report) -> Vec<Warning> {
     let mut notices = Vec::new();
     for problem in &report.problems {
         // A question about the whole class says the same, and more.

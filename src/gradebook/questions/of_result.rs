@@ -131,7 +131,7 @@ fn large_addition(result: &StudentResult) -> Option<Question> {
         let text = format!(
             "adding {add} takes the score far past the maximum"
         );
-        Question::new(QuestionKind::LargeAddition, text).with_advice("a final score belongs under `points`, and points for a case that is now mended should go").confirmed_if("the bonus is meant")
+        Question::new(QuestionKind::LargeAddition, text).with_advice("a final score belongs under `points`, and points for a case that is now corrected should be removed").confirmed_if("the bonus is meant")
     })
 }
 

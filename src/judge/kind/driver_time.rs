@@ -1,7 +1,7 @@
 //! Keeps a timeout from costing points when the grader's own driver may have caused it.
 //!
 //! The driver runs in the student's process, so its work is on the student's clock and cannot be measured apart. It is
-//! estimated instead, from the costs that docs/sandbox.md states. The estimate never awards or takes points. It only
+//! estimated instead, from the costs that docs/internals/sandbox.md states. The estimate never awards or takes points. It only
 //! decides whether a run gets a second try with more time, and a program that is right then gets no verdict.
 
 use std::time::Duration;

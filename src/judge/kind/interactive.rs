@@ -133,7 +133,7 @@ impl PassSetup<'_, '_> {
         }
         let result = match run.failure.take() {
             _ if talk.is_endless => {
-                let message = "the program kept the talk going until the judge's own time was over";
+                let message = "the program kept asking until the judge's own time ran out";
                 CaseResult::hinted(Verdict::TimeLimit, message)
             }
             Some(failure) if talk.is_deadlock => {
@@ -234,7 +234,7 @@ impl Kind for Interactive {
         _: &mut Run,
     ) -> Result<CaseResult> {
         Err(fault!(
-            "this problem talks to a program, so an output will not do"
+            "this problem talks to a program, so a file of output cannot be graded"
         ))
     }
 
@@ -255,7 +255,7 @@ impl Kind for Interactive {
             .is_stuck
         {
             return Err(fault!(
-                "the talk with the reference solution comes to no end either; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
+                "the exchange with the reference solution does not end either; both must flush their output, and the interactor must end with {ACCEPTED} or {REJECTED}"
             ));
         }
         Ok(job.judged(run, result))

@@ -150,7 +150,7 @@ impl Kind for Streams {
             result = check_stderr(case, run).unwrap_or(result);
         }
         for expected in &setup.writes {
-            let folder = run.folder.as_ref().ok_or_else(|| fault!("this case is judged by the files that a program writes, so an output will not do"))?;
+            let folder = run.folder.as_ref().ok_or_else(|| fault!("this case is judged by the files that a program writes, so a file of output cannot be graded"))?;
             if result.verdict == Verdict::Accepted {
                 let file_result = check_file(judge, prepared, case, folder.path(), expected)?;
                 let is_worse = file_result.verdict != Verdict::Accepted

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     error::{Result, usage},
+    model::{Topic, Warning},
     problem::File,
     text, yaml,
 };
@@ -96,17 +97,17 @@ impl Config {
     }
 
     /// A warning for each key that is not in `known`, a list separated by whitespace.
-    pub fn unknown_keys(&self, known: &str) -> Vec<String> {
+    pub fn unknown_keys(&self, known: &str) -> Vec<Warning> {
         let unknown = self
             .values
             .keys()
             .filter(|key| known.split_whitespace().all(|known| known != *key));
         unknown
             .map(|key| {
-                format!(
+                Topic::ProblemFiles.warning(format!(
                     "{}: the key `{key}` is unknown, and is ignored",
                     self.path.display()
-                )
+                ))
             })
             .collect()
     }

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     check::{Rule, Tokens, Tolerance},
     error::{Result, refuse_all, usage},
+    model::{Topic, Warning},
     problem::{Case, Checker, Problem, files::read_folder},
 };
 
@@ -206,10 +207,10 @@ fn read_folder_at(
         .iter()
         .filter(|(file, path)| !file.starts_with('.') && (file.ends_with(".in") || path.is_dir()))
     {
-        notes.warnings.push(format!(
+        notes.warnings.push(Topic::ProblemFiles.warning(format!(
             "{} is left out, as the format asks; name it with a-z, A-Z, 0-9, _, . and -",
             path.display()
-        ));
+        )));
     }
     let read = |(file, path): &(String, std::path::PathBuf)| {
         let stem = file.strip_suffix(".in")?;
@@ -255,7 +256,7 @@ fn read_folder_at(
 /// The warnings and errors that are collected while the tree is read.
 #[derive(Default)]
 struct Notes {
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     findings: Vec<String>,
 }
 

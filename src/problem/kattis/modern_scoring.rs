@@ -115,7 +115,7 @@ pub(super) fn modern_tiers(secret: &Folder) -> Result<Vec<Tier>> {
             None if name == "sample" => Ok(SAMPLES),
             found => found.map(|tier| tier.number).ok_or_else(|| {
                 usage!(
-                    "{}: require_pass names `{name}`, which is no earlier group",
+                    "{}: require_pass names `{name}`, which is not an earlier group",
                     settings.path.display()
                 )
             }),

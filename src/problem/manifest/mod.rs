@@ -277,7 +277,7 @@ fn read_tier(number: usize, mut table: Section, problem: &Problem, default_tier:
             {
                 cases.complain(
                     &name,
-                    format!("`{name}` is no case name; write one such as \"random-01\""),
+                    format!("`{name}` is not a case name; write one such as \"random-01\""),
                 );
             }
             tier.generate

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     check::{Loose, Rule},
     error::Result,
+    model::{Topic, Warning},
     problem::{Case, Checker, File, Problem, Tier, files::sorted_entries},
 };
 
@@ -31,7 +32,7 @@ pub(super) fn conflicts_with_suite(problem: &Problem) -> Result<Vec<String>> {
     let conflicts = folders
         .map(|path| format!("{}: this folder", path.display()))
         .chain(settings);
-    Ok(conflicts.map(|conflict| format!("{conflict} is of no use beside suite/, whose tests are the cases; remove it, or make it a problem of its own")).collect())
+    Ok(conflicts.map(|conflict| format!("{conflict} has no effect beside suite/, whose tests are the cases; remove it, or make it a problem of its own")).collect())
 }
 
 /// Reports files and folders whose names are nearly right, such as `Samples`. All of them are optional, so a misspelt
@@ -67,7 +68,7 @@ pub(super) fn check_names(problem: &mut Problem, findings: &mut Vec<String>) -> 
             if decides_scores && path.is_dir() && !problem.folder.join(known).exists() {
                 problem.staff_programs.unfinished = Some(mistake);
             } else {
-                problem.warnings.push(mistake);
+                problem.warnings.push(Topic::ProblemFiles.warning(mistake));
             }
         }
     }
@@ -101,17 +102,15 @@ pub(super) fn unfinished_cases(tier: &Tier, cases: &[Case], folder: &Path) -> Op
 }
 
 /// Warnings about cases that are valid but probably mistakes, such as the empty file that a failed redirection leaves.
-pub(super) fn case_warnings(tier: &Tier, cases: &[Case]) -> Vec<String> {
+pub(super) fn case_warnings(tier: &Tier, cases: &[Case]) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |test: &dyn Fn(&Case) -> bool, message: &str| {
         let mut written = cases
             .iter()
             .filter(|case| case.script.is_none() && !tier.generate.contains_key(&case.name));
-        warnings.extend(
-            written
-                .find(|case| test(case))
-                .map(|case| format!("{}: {message}", case.path.display())),
-        );
+        warnings.extend(written.find(|case| test(case)).map(|case| {
+            Topic::ProblemFiles.warning(format!("{}: {message}", case.path.display()))
+        }));
     };
     let is_compared =
         |case: &Case| matches!(case.checker, Checker::BuiltIn(rule) if rule != Rule::Exact);

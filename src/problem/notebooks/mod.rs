@@ -15,7 +15,7 @@ use crate::{
     error::{Result, usage},
     file_name::{base_name, extension},
     languages::notebooks::{check_kernel, script_of_cells},
-    model::{Points, RubricItem},
+    model::{Points, RubricItem, Topic},
     notebook::{Notebook, Role, Template, is_notebook},
     text,
 };
@@ -159,11 +159,11 @@ impl Notebooks {
             }
         }
         if !without_points.is_empty() {
-            problem.warnings.push(format!(
+            problem.warnings.push(Topic::TestPoints.warning(format!(
                 "{}: these parts are marked by hand and have no points, so they do not count; state their points in the notebook, or as a [[rubric]] of the same name: {}",
                 problem.name,
                 text::listed(without_points)
-            ));
+            )));
         }
         if problem.reference_files().next().is_none() {
             let solved = |template: &Template| File {

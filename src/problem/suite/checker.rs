@@ -66,7 +66,7 @@ impl Measure {
     fn read(mut table: Section) -> Option<Self> {
         let pattern = table.parsed("pattern", |text| {
             let pattern = regex::RegexBuilder::new(text).multi_line(true).build();
-            let pattern = pattern.map_err(|_| "it is no regular expression")?;
+            let pattern = pattern.map_err(|_| "it is not a regular expression")?;
             match pattern.captures_len() {
                 2 => Ok(pattern),
                 _ => Err(

@@ -11,7 +11,7 @@ use super::{Suite, public_names::public_name};
 use crate::{
     error::{Error, Result, refuse_all, suggest},
     languages::framework::without_brackets,
-    model::{AboutTest, Visibility},
+    model::{AboutTest, Topic, Visibility, Warning},
     problem::{Case, Problem, Tests, Tier},
     text,
 };
@@ -122,7 +122,7 @@ impl Problem {
 
     /// Makes a case of each listed test, and assigns it to the samples or to its tiers. Returns warnings about tests
     /// that may not count as the staff meant.
-    pub fn take_tests(&mut self, listing: &Listing) -> Result<Vec<String>> {
+    pub fn take_tests(&mut self, listing: &Listing) -> Result<Vec<Warning>> {
         let Some(suite) = self.task.suite() else {
             return Ok(Vec::new());
         };
@@ -310,11 +310,11 @@ impl Problem {
         let warnings = warnings.into_iter().filter(|(names, _)| !names.is_empty());
         let warnings = warnings
             .map(|(names, message)| {
-                format!(
+                Topic::TestPoints.warning(format!(
                     "{}: these tests {message}: {}",
                     self.name,
                     text::listed(names)
-                )
+                ))
             })
             .collect();
         (self.tiers, self.samples) = (tiers, samples);

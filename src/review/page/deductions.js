@@ -1,44 +1,40 @@
 // Shows the rubric's deductions, applies them, and edits them.
-const DIGITS = [..."1234567890"];
 const deductions = () => state.open.items.flatMap((item) => item.deductions);
-const idOf = ({ item, name }) => JSON.stringify([item, name]);
-// The id of the deduction under each digit.
-let numbered = [];
-
-// A deduction keeps its digit while the tab is open, so that one which another TA adds moves no key.
-function numberDeductions() {
-  const [ids, store] = [deductions().map(idOf), `digits ${state.open.problem}`];
-  numbered = JSON.parse(sessionStorage.getItem(store) ?? "[]").map((id) => (ids.includes(id) ? id : null));
-  for (const id of ids.filter((one) => !numbered.includes(one))) numbered[[...numbered, null].indexOf(null)] = id;
-  sessionStorage.setItem(store, JSON.stringify(numbered));
-}
-
-const digitOf = (deduction) => DIGITS[numbered.indexOf(idOf(deduction))];
 const isAt = (deduction, line) => (line ? deduction.places.some((place) => lineAt(place) === line) : deduction.is_applied);
 
+const hasIt = (member, deduction) => deduction.users.some((user) => user.key === member.key);
+
+// Members who had the deduction before it was given to their set keep it when it is taken back.
 function deduct(deduction, line, applies) {
   const { item, name, points } = deduction;
-  const others = ticked().length ? `, and for ${count(ticked().length, "other")}` : "";
-  const words = `${applies ? `Applied “${name}” (−${points})` : `Took off “${name}”`}${line ? ` at line ${placeOf(line)[1]}` : ""}${others}.`;
-  if (saveTyped()) save({ kind: "deduct", item, name, place: line ? placeOf(line) : null, applies }, words);
+  const store = JSON.stringify(["had", state.part, item, name]);
+  const noted = JSON.parse(sessionStorage.getItem(store) ?? "null");
+  const had = noted ?? (applies ? members().filter((one) => hasIt(one, deduction)).map(({ key }) => key) : []);
+  const others = ticked().filter(({ key }) => applies || !had.includes(key));
+  const scope = others.length ? `, and for ${count(others.length, "other")}` : "";
+  const words = `${applies ? `Applied “${name}” (−${points})` : `Took off “${name}”`}${line ? ` at line ${placeOf(line)[1]}` : ""}${scope}.`;
+  if (!saveTyped() || !save({ kind: "deduct", item, name, place: line ? placeOf(line) : null, applies }, words, others) || !ticked().length) return;
+  const isLeft = deductions().some((one) => one.item === item && one.name === name && one.is_applied);
+  if (isLeft) sessionStorage.setItem(store, JSON.stringify(had));
+  else sessionStorage.removeItem(store);
 }
 
 // Takes the deduction off if it is there, and the set's ticked members have it too. Otherwise it applies it.
 function toggle(deduction, line) {
-  const isEverywhere = ticked().every(({ key }) => deduction.users.some((user) => user.key === key));
+  const isEverywhere = ticked().every((one) => hasIt(one, deduction));
   deduct(deduction, line, !(isAt(deduction, line) && isEverywhere));
 }
 
 function pressDigit(digit) {
-  const deduction = deductions().find((one) => digitOf(one) === digit);
+  const deduction = deductions().find((one) => one.digit === digit);
   if (deduction) toggle(deduction, cursor);
   else say(`No deduction has the key ${digit}.`);
 }
 
 // A click on one that is applied takes it off everywhere, as its pressed look promises.
 function deductionRow(deduction) {
-  const { name, points, users, is_applied } = deduction;
-  const key = digitOf(deduction) ? made("kbd", {}, digitOf(deduction)) : "";
+  const { name, points, users, is_applied, digit } = deduction;
+  const key = digit ? made("kbd", {}, digit) : "";
   const onclick = () => toggle(deduction, is_applied ? null : cursor);
   const apply = made("button", { ariaPressed: is_applied, onclick }, key, made("span", {}, name), made("b", {}, `−${points}`));
   const edit = Object.assign(button(`×${users.length} Edit`, () => openDeduction(deduction)), { title: "Who has it, its text and its points" });

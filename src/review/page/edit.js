@@ -6,7 +6,7 @@ const sight = (key = state?.open?.key, part = state?.part) => ({
   hides_names: $("#hide").checked,
   version: state?.open?.version,
   is_alone: !$("#together").checked,
-  others: ticked().map((one) => one.key),
+  others: [],
 });
 let asked = 0;
 
@@ -26,8 +26,8 @@ function ask(question) {
   return state.refusal;
 }
 
-function save(change, words = "Saved.") {
-  const refusal = ask({ sight: sight(), change });
+function save(change, words = "Saved.", others = ticked()) {
+  const refusal = ask({ sight: { ...sight(), others: others.map(({ key }) => key) }, change });
   say(refusal ? `NOT SAVED: ${refusal}` : words, refusal);
   return !refusal;
 }

@@ -125,7 +125,7 @@ function press(event) {
   if (editor.contains(target)) return keyInEditor(event);
   if (target.matches("#rubric input") && keyInRubric(event)) return true;
   // A key that is held down must not mark hand-ins unseen.
-  const isDigit = DIGITS.includes(key) && !target.matches("#rubric input");
+  const isDigit = /^[0-9]$/.test(key) && !target.matches("#rubric input");
   if (event.repeat && (isDigit || key === "a")) return true;
   if (isDigit) return (pressDigit(key), true);
   const isOnCode = target === $("#code") || target === document.body;

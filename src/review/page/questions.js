@@ -16,7 +16,7 @@ const ANSWERS = {
   file: () => button("Choose the file", openFiles),
   time: () => button("Say when it came", () => ($("#time form").reset(), openDialog($("#time")))),
   batch: () => button("Grade again", runBatch),
-  no_penalty: () => button("It has one, so take off nothing here", () => saveTyped() && saveSlowly({ kind: "no_penalty" })),
+  no_penalty: () => button("It has one, so take off nothing here", () => saveTyped() && confirm("Remove this assignment's late penalty, for every student?") && saveSlowly({ kind: "no_penalty" })),
   score: () => button("Set the score", () => openOverride("points")),
 };
 

@@ -75,7 +75,7 @@ function drawItem(item, row) {
   const isOverruled = !item.is_disputed && item.given.length && item.deductions.some((one) => one.is_applied);
   if (isOverruled) words.push("The typed points count, and not the deductions. Empty the field to count those.");
   words.push(...item.apart.map((member) => ` ${member}, and is marked apart.`));
-  whenChanged(`item ${item.name}`, [item, item.deductions.map(digitOf)], () => {
+  whenChanged(`item ${item.name}`, item, () => {
     $("p", row).replaceWith(made("p", { className: item.is_disputed || item.apart.length || isOverruled ? "notice" : "faint" }, ...words));
     row.lastElementChild.replaceChildren(...item.deductions.map(deductionRow));
   });
@@ -90,7 +90,6 @@ function drawRubric({ items }) {
     $("#rubric").replaceChildren(...items.map(row));
     for (const { name } of items) delete drawn[`item ${name}`];
   });
-  numberDeductions();
   items.forEach((item, index) => drawItem(item, $("#rubric").children[index]));
   for (const one of all(".for-rubric")) one.hidden = !items.length;
 }

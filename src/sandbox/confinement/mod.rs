@@ -127,7 +127,7 @@ impl Confinement {
             Some(Mechanism::Namespaces) if setup.has_other_users => Some(RunUser::for_namespaces()),
             Some(_) if setup.has_other_users => Some(
                 RunUser::claim(&setup.area)
-                    .map_err(|cause| format!("no other user can be had: {cause}"))?,
+                    .map_err(|cause| format!("no other user is available: {cause}"))?,
             ),
             _ => None,
         };

@@ -96,7 +96,7 @@ impl Requirements<'_> {
 pub fn could_be_meant(files: &[&SourceFile]) -> String {
     let names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
     format!(
-        "{} could each be meant",
+        "{} could each be the work",
         text::shorten(&names.join(" and "), 400)
     )
 }
@@ -115,7 +115,7 @@ impl HelperDoubt {
         let doubts = program.iter().filter_map(|helper| {
             let (file, rival) = (helper.file, helper.rival?);
             Some(Self {
-                cause: format!("{} may be meant in place of {}", rival.name, file.name),
+                cause: format!("{} may be the work, in place of {}", rival.name, file.name),
                 is_slight: file.folder() == program[helper.user].file.folder()
                     && rival.folder().starts_with(file.folder())
                     && base_name(&rival.unnumbered) == base_name(&file.unnumbered),

@@ -137,7 +137,7 @@ fn doubt_given_helpers(candidate: &mut Candidate, left_out: &[&SourceFile]) {
             .find(|student_file| may_replace(student_file, given, &program))
         {
             let cause = format!(
-                "{} has only the code that was handed out, and {} may be meant in its place",
+                "{} has only the code that was handed out, and {} may be the work instead",
                 given.name, student_file.name
             );
             candidate.withhold(cause);

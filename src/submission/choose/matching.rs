@@ -72,7 +72,7 @@ pub fn keep_best<T, K: Ord>(all: &mut Vec<T>, key: impl Fn(&T) -> K) {
 /// The message for a TA who must choose between these matches.
 fn could_be_meant<'m>(matches: impl IntoIterator<Item = &'m Match<'m>>) -> String {
     let names = listed(matches.into_iter().map(|found| found.item.name()));
-    format!("{} could each be meant", names.unwrap_or_default())
+    format!("{} could each be the work", names.unwrap_or_default())
 }
 
 impl<'s> Search<'s> {

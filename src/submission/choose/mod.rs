@@ -168,7 +168,7 @@ impl<'s> Search<'s> {
             _ if task.student_tests.is_some() && self.problem.tiers.is_empty() => Ok(Vec::new()),
             _ if !task.hand_in.is_empty() => self.stated_files(),
             (Some(name), _) => Err(format!(
-                "{name}, which the overrides name, is no source file in a known language"
+                "{name}, which the overrides name, is not a source file in a known language"
             )),
             (None, Some(suite)) => self.files_for_suite(suite),
             (None, None) => self.programs(),

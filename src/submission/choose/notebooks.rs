@@ -166,7 +166,7 @@ impl<'s> Search<'s> {
                     let names =
                         crate::text::listed(several.iter().map(|notebook| &notebook.file.name));
                     return Found::Settled(Work::Doubtful(format!(
-                        "{names} could each be meant as {}",
+                        "{names} could each be the work as {}",
                         template.name
                     )));
                 }

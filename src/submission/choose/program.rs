@@ -212,7 +212,7 @@ impl<'s> Search<'s> {
             && self.problem.task.languages.len() != 1
         {
             Some(format!(
-                "{name} is no valid {}, and may be in another language, since the platform chose its ending (`languages` in problem.toml can rule that out)",
+                "{name} is not valid {}, and may be in another language, since the platform chose its ending (`languages` in problem.toml can rule that out)",
                 main.language.name
             ))
         } else if self.wanted.is_program()

@@ -155,7 +155,7 @@ impl<'s> Search<'s> {
             && let Some(unused) = listed(unused.map(|file| &file.name))
         {
             let cause = format!(
-                "{} is the starter's, and {unused} may be meant in its place",
+                "{} is the starter's, and {unused} may be the work instead",
                 given.name
             );
             candidate.require(RequiredResult::FullMarks, cause);

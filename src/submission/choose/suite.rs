@@ -299,7 +299,7 @@ impl<'s> Search<'s> {
             };
         }
         let names = text::listed(candidates.iter().map(|candidate| &candidate.start.name));
-        let ambiguity = (candidates.len() > 1).then(|| format!("{names} could each be meant"));
+        let ambiguity = (candidates.len() > 1).then(|| format!("{names} could each be the work"));
         for candidate in &mut candidates {
             let doubt = if self.named.is_empty() {
                 let about_files = || self.doubt_about_files(suite, &matcher, candidate, &replaced);

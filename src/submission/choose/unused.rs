@@ -346,7 +346,7 @@ impl<'s> Search<'s> {
             ))
         } else if let Some(unused) = listed(unused) {
             Work::Doubtful(format!(
-                "there is no file for this problem, but no other is sure to use {unused}"
+                "there is no file for this problem, and no other problem clearly uses {unused}"
             ))
         } else if let Some(conflicting) = listed(named_for_us.map(|file| &file.name)) {
             Work::Doubtful(format!(

@@ -63,7 +63,7 @@ impl<'s> Search<'s> {
                     && self.may_be_version_of(rival, main)
             };
             if let Some(rival) = mains.iter().find(is_rival) {
-                let cause = format!("{} may be meant in place of {}", rival.name, main.name);
+                let cause = format!("{} may be the work, in place of {}", rival.name, main.name);
                 candidate.start.attribution_doubt.get_or_insert(cause);
             }
         }
@@ -105,7 +105,7 @@ impl<'s> Search<'s> {
                 };
                 let file = left_out.iter().find(is_newer)?;
                 Some(format!(
-                    "{} may be meant in place of {}",
+                    "{} may be the work, in place of {}",
                     file.name, used.name
                 ))
             });
@@ -149,14 +149,14 @@ impl<'s> Search<'s> {
             });
             if let Some(file) = named {
                 let cause = format!(
-                    "{} may be meant in place of {}",
+                    "{} may be the work, in place of {}",
                     file.name, candidate.start.name
                 );
                 candidate.withhold(cause);
             } else if let Some((file, older)) = version {
                 candidate.require(
                     RequiredResult::FullMarks,
-                    format!("{file} may be meant in place of {older}"),
+                    format!("{file} may be the work, in place of {older}"),
                 );
             }
         }

@@ -79,7 +79,7 @@ fn the_notebook_is_known_by_its_cells_and_a_damaged_one_is_named() {
         &class,
         "two",
         "which-file",
-        "could each be meant as hw.ipynb",
+        "could each be the work as hw.ipynb",
     );
     assert_asked(
         &class,

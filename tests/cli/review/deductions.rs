@@ -227,3 +227,49 @@ fn no_tab_and_no_ta_wipes_out_a_deduction_unseen() {
     assert_eq!(ann.tab(0)["open"]["score"], "114 / 120");
     assert_eq!(workspace.read("marks-ann.csv").matches("Unused").count(), 2);
 }
+
+#[test]
+fn a_deduction_keeps_its_key_after_a_restart_and_a_rename() {
+    let workspace = class();
+    let digits = || {
+        let tab = Server::start(&workspace, "").tab(0);
+        let deductions = tab["open"]["items"][0]["deductions"].as_array().unwrap();
+        String::from_iter(deductions.iter().map(|one| one["digit"].as_str().unwrap()))
+    };
+    let replace = |old: &str, new: &str| {
+        let manifest = workspace.read("problems/sum/problem.toml");
+        workspace.write("problems/sum/problem.toml", manifest.replace(old, new));
+    };
+    assert_eq!(digits(), "123");
+    replace("\"Magic number\" = 2, ", "");
+    assert_eq!(digits(), "23");
+    replace("Unreadable", "Cryptic");
+    assert_eq!(digits(), "23");
+    replace("Cryptic = 19", "Cryptic = 19, Slow = 1, Long = 1");
+    assert_eq!(digits(), "2314");
+}
+
+#[test]
+fn a_named_ta_has_their_own_file_of_overrides() {
+    let workspace = class();
+    let server = Server::start(&workspace, "--as ann");
+    let tab = server.tab(0);
+    let change = json!({"kind": "override", "points": "90", "add": "", "seen": tab["open"]["override_token"]});
+    saved(server.change(&tab, change));
+    server.stop();
+    assert!(workspace.read("overrides-ann.csv").contains("a,sum,90,"));
+    workspace.grader("batch").exits(0);
+    assert!(standing(&workspace, "reports").starts_with("a 90,"));
+}
+
+#[test]
+fn a_deduction_gives_no_points_where_there_is_no_work() {
+    let workspace = class();
+    workspace
+        .write("class.csv", "id\na\nb\nc\nd\ne\n")
+        .write("marks.csv", format!("{HEADER}e,sum,Style,,Dead code\n"))
+        .grader("batch --roster class.csv --replace-class")
+        .exits(0);
+    let grades = standing(&workspace, "reports");
+    assert!(grades.ends_with("e 0"), "{grades}");
+}

@@ -103,3 +103,18 @@ fn what_is_typed_is_saved_as_it_is_or_refused_in_the_pages_words() {
     server.stop();
     workspace.grader("batch").exits(0);
 }
+
+#[test]
+fn full_marks_given_after_a_loss_do_not_cancel_the_restored_deduction() {
+    let workspace = class();
+    let server = Server::start(&workspace, "");
+    saved(server.change(&server.tab(1), style("5", json!([]))));
+    let older = workspace.read("marks.csv");
+    let deduct = json!({"kind": "deduct", "item": "Style", "name": "Dead code", "applies": true});
+    saved(server.change(&server.tab(0), deduct));
+    workspace.write("marks.csv", older);
+    saved(server.change(&server.tab(0), json!({"kind": "full_marks"})));
+    let tab = saved(server.change(&server.tab(0), json!({"kind": "restore"})));
+    assert_eq!(tab["open"]["score"], "115 / 120");
+    assert_eq!(tab["undone"], json!([]));
+}

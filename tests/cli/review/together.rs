@@ -109,3 +109,29 @@ fn sections_and_shares_have_their_own_progress() {
         .stop()
         .says("1 of 4 hand-ins of Lab B");
 }
+
+#[test]
+fn a_members_own_marks_are_neither_undone_nor_skipped_unseen() {
+    needs!("chromium");
+    let workspace = two_tiers(&format!("{RUBRIC}deductions = {{ Unchecked = 3 }}\n"));
+    for id in ["x", "y", "z"] {
+        workspace.write(&format!("submissions/{id}/sum.c"), right());
+    }
+    workspace.grader("batch").exits(0);
+    let (mut browser, server) = marking_page(&workspace, "");
+    browser.keys("]1[");
+    browser.choose("#part", "identical");
+    browser.keys("11");
+    assert_eq!(
+        browser.text("#status"),
+        "Took off “Unchecked”, and for 1 other."
+    );
+    browser.keys("r10\n");
+    assert!(
+        browser
+            .text("#status")
+            .contains("y has other marks for Style")
+    );
+    server.stop();
+    assert_eq!(standing(&workspace, "reports"), "x null, y 117, z null");
+}

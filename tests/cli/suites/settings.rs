@@ -86,7 +86,7 @@ fn a_suite_that_would_give_wrong_grades_is_refused() {
             &[("problem.toml", "[suite]\nrun = [\"./test\"]")],
             "need both `run`",
         ),
-        (&[("tier1/a.in", "1")], "is of no use beside suite/"),
+        (&[("tier1/a.in", "1")], "has no effect beside suite/"),
         (
             &[(
                 "solutions/reference/calc.py",

@@ -34,7 +34,7 @@ fn reference_error(problem: &Problem, how: &str, failures: &[String]) -> Error {
         .take(MAX_FAILURES)
         .map(|failure| failure.replace('\n', "\n    "));
     usage!(
-        "{}: the reference {how}, so nobody is graded; mend it or the suite:\n  {}",
+        "{}: the reference {how}, so nobody is graded; fix it or the suite:\n  {}",
         problem.folder.join("solutions/reference").display(),
         Vec::from_iter(shown).join("\n  ")
     )
@@ -217,7 +217,7 @@ impl<'a> Judge<'a> {
                         .result,
                 )?);
             } else if is_empty && harness.launches.len() == 1 {
-                failures.push(format!("the run told of no test\n{printed}"));
+                failures.push(format!("the run reported no test\n{printed}"));
             }
             if !failures.is_empty()
                 && let Some(environment_fault) = refusals.excuse(printed.as_bytes())

@@ -14,7 +14,7 @@ use crate::{
 
 pub const PROFILE: Profile = Profile {
     commands: &["gcc check.c -o check", "./check"],
-    needs: "It needs GCC or Clang; on Windows MinGW-w64, and there the second line is `.\\check`. That line compiles your code anew each time.",
+    needs: "It needs GCC or Clang; on Windows MinGW-w64, and there the second line is `.\\check`. That line compiles your code again each time.",
     placeholder: "/* Your code here. */\n",
     folder_module: None,
     portable_binaries: &[],

@@ -40,7 +40,7 @@ impl SelfCheck for Check {
     fn profile(&self) -> &'static Profile {
         &Profile {
             commands: &["rustc check.rs", "./check"],
-            needs: "It needs Rust 1.79 or later. On Windows, the second line is `.\\check`. That line compiles your code anew each time.",
+            needs: "It needs Rust 1.79 or later. On Windows, the second line is `.\\check`. That line compiles your code again each time.",
             placeholder: "/* Your code here. */\n",
             folder_module: Some("mod"),
             portable_binaries: &[],

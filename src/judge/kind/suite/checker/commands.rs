@@ -78,7 +78,7 @@ fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) ->
         .iter()
         .find(|source| measure.pattern.is_match(&source.text));
     let doubt = if number.is_none() {
-        Some(format!("`measure` found `{shown}`, which is no number"))
+        Some(format!("`measure` found `{shown}`, which is not a number"))
     } else if found
         .last()
         .is_some_and(|found| is_part_of_number(output, *found))

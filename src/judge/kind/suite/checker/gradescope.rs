@@ -38,7 +38,7 @@ fn number<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
     let number = number.filter(|number: &f64| number.abs() <= 1e6);
     number
         .map(Some)
-        .ok_or_else(|| D::Error::custom("a score is no number up to 1000000"))
+        .ok_or_else(|| D::Error::custom("a score is not a number up to 1000000"))
 }
 
 /// The error follows the words "the checker".

@@ -157,7 +157,7 @@ impl Job<'_, '_> {
         let printed = text::excerpt(&run.debug, MAX_MESSAGE_BYTES);
         Err(run.environment_fault.unwrap_or_else(|| {
             usage!(
-                "{}: with the reference, the checker {cause}, so nobody is graded; install what it needs, or mend the reference{}\n{printed}",
+                "{}: with the reference, the checker {cause}, so nobody is graded; install what it needs, or fix the reference{}\n{printed}",
                 self.prepared.problem.folder.join("suite").display(),
                 run.refusals.remark()
             )
@@ -191,7 +191,7 @@ impl Job<'_, '_> {
             .iter()
             .find(|file| reads_metadata(&file.bytes))?;
         (*checker == CourseChecker::Gradescope).then(|| {
-            let text = format!("suite/{} reads submission_metadata.json, which here tells of a first submission on time, by a made-up student", reader.name);
+            let text = format!("suite/{} reads submission_metadata.json, which here describes a first submission on time, by a made-up student", reader.name);
             Question::new(QuestionKind::ProblemSetting, text)
                 .with_subject(format!("metadata {}", problem.name))
                 .confirmed_if("no score depends on who handed in, or when")
