@@ -478,7 +478,7 @@ fn a_download_that_does_not_do_what_the_ta_expects_is_told() {
     workspace
         .grader("batch hw1 --add")
         .exits(0)
-        .says("NO SCORE for 101 (sum): the attempt in lab counts as later than that in hw1");
+        .says("NO SCORE for 101 a (sum): the attempt in lab counts as later than that in hw1");
 
     let workspace = with_rules("[\"one\", \"two\"]", "");
     workspace

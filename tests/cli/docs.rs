@@ -99,7 +99,7 @@ fn mark_as_the_tutorial_says(workspace: &Workspace) -> Ran {
     browser.keys("a1af");
     assert_eq!(browser.texts("#files label")[1].trim(), "median_final.py");
     browser.click("#files label:last-child input");
-    browser.press("Save and grade");
+    browser.press("Grade it");
     browser.wait_for("!all('dialog[open]').length");
     browser.keys("aa");
     server.stop()

@@ -52,7 +52,7 @@ fn the_wrong_download_does_not_stand() {
         .write("hw1.zip", canvas_zip(&[(104, true, right())]))
         .grader("batch hw1.zip --problem sum")
         .exits(1)
-        .says("lacks their hand-ins (101, 102, 103)");
+        .says("lacks their hand-ins (101 A, 102 B, 103 C)");
     assert_eq!(standing(&workspace, "reports"), FIRST);
 }
 
@@ -151,7 +151,7 @@ fn a_fault_leaves_the_score_of_an_unchanged_hand_in() {
     workspace
         .grader("export canvas --roster gradebook.csv --column HW1")
         .exits(0)
-        .says("NO SCORE for 101 (sum), 102 (sum): the problem or the rules have changed");
+        .says("NO SCORE for 101 A (sum), 102 B (sum): the problem or the rules have changed");
 }
 
 #[test]

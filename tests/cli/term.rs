@@ -74,7 +74,7 @@ fn every_grade_is_right_at_every_step() {
         .grader("batch")
         .exits(0)
         .says("103 sum: 36 → 90 (the problem changed)")
-        .says("override for 101 (sum) sets 60, but the hand-in earns 100")
+        .says("override for 101 A (sum) sets 60, but the hand-in earns 100")
         .says("export again");
     assert_eq!(hw1(), "101 60, 102 40, 103 90, 104 missing");
     course.write("overrides.csv", "student,problem,points,add,reason,comment\nb01,sum,,5,found our typo,Thanks <b>a lot</b>\n").grader("batch").exits(0);
