@@ -42,9 +42,16 @@ impl<'a> Document<'a> {
     pub fn root(&'a self) -> Result<Section<'a>> {
         let table = DeTable::parse(self.text).map_err(|error| {
             let line = self.line(error.span().map_or(0, |span| span.start));
-            let shown = crate::text::shorten(self.text.lines().nth(line - 1).unwrap_or_default().trim(), 80);
+            let shown = crate::text::shorten(
+                self.text.lines().nth(line - 1).unwrap_or_default().trim(),
+                80,
+            );
+            let advice = match error.message().starts_with("duplicate key") {
+                true => "it is further up in the file already, so make your change there",
+                false => "write `key = value`, with text in straight double quotes",
+            };
             usage!(
-                "{}:{line}: `{shown}` is not valid TOML: {}; write `key = value`, with text in straight double quotes",
+                "{}:{line}: `{shown}` is not valid TOML: {}; {advice}",
                 self.path.display(),
                 error.message()
             )

@@ -12,7 +12,7 @@ use super::{
     plan::Plan,
 };
 use crate::{
-    course::{Assignment, AttemptPolicy, RowScope, is_chosen, late::LateRules},
+    course::{Assignment, AttemptPolicy, Course, RowScope, is_chosen, late::LateRules},
     error::{Result, usage},
     gradebook::{
         inputs::{digest_of, read_downloads, read_roster, roster_digest},
@@ -20,7 +20,8 @@ use crate::{
     },
     grading::Grading,
     model::{
-        AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Question, Report, RubricItem,
+        AssignmentInfo, Inputs, Lateness, Mark, Override, ProblemInfo, Question, Report,
+        RubricItem, Topic, Warning,
     },
     roster::StudentIndex,
     submission::Reader,
@@ -191,7 +192,21 @@ fn read_class(
     }
     report.unmatched = std::mem::take(&mut class.unmatched);
     report.warnings.append(&mut class.warnings);
+    report.warnings.extend(forgotten_roster(course, assignment));
     Ok((class, has_all_hand_ins))
+}
+
+/// A warning if the assignment has no roster and another one does, since a TA may expect it to carry over.
+fn forgotten_roster(course: &Course, assignment: &Assignment) -> Option<Warning> {
+    let mut others = course.assignments.iter();
+    let roster = others.find_map(|other| other.roster.as_ref())?;
+    (!assignment.has_roster()).then(|| {
+        Topic::RosterMatch.warning(format!(
+            "{} has no roster, so students without a hand-in are left out; to use {} for every assignment, write it as `roster` at the top of course.toml",
+            assignment.name,
+            roster.display()
+        ))
+    })
 }
 
 /// Whether breaking a rule of this problem costs points.

@@ -27,7 +27,7 @@ pub struct Review {
     /// Only this problem (repeatable; all by default)
     #[arg(long = "problem", short, value_name = "NAME")]
     problems: Vec<String>,
-    /// Save marks to marks-NAME.csv, in place of marks.csv
+    /// Save to files of your own, marks-NAME.csv and overrides-NAME.csv
     #[arg(long = "as", value_name = "NAME")]
     marker: Option<String>,
     /// Start with one of N equal shares of the class, such as 2/3

@@ -17,6 +17,8 @@ use crate::{
 
 /// A time this far from its deadline is another year's, or another assignment's.
 pub const IMPLAUSIBLE_DAYS: i64 = 60;
+/// A time as `course.toml` takes it, for messages.
+pub const EXAMPLE_TIME: &str = "2031-03-10T09:30:00";
 
 /// An assignment's late penalty.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -136,6 +136,10 @@ fn each_mistake_is_told_with_its_line() {
             "4: unknown key `late_penality`; did you mean late_penalty?",
         ),
         (
+            "[assignment.hw1]",
+            "4: `[assignment.hw1]` is not valid TOML: duplicate key; it is further up",
+        ),
+        (
             "late_penalty = 10%",
             "4: `late_penalty = 10%` is not valid TOML",
         ),

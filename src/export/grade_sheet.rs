@@ -88,7 +88,7 @@ fn new_value(
             && open.any(|question| question.kind == QuestionKind::CanvasLatePolicy)
     };
     match scores::total(results.iter().copied()) {
-        _ if results.len() < wanted => Err("not in the last batch, which needs this sheet as its roster to count them as missing".into()),
+        _ if results.len() < wanted => Err("not in the last batch; to give 0 to those who handed in nothing, make this sheet the assignment's `roster` in course.toml".into()),
         _ if has_new_upload => Err("the sheet shows an upload that the batch did not have; download the hand-ins again, make this sheet the roster, and run the batch".into()),
         None if results
             .iter()
@@ -176,7 +176,7 @@ impl ColumnChanges {
             Topic::AboveMaximum,
             format!(
                 "above the maximum of `{heading}`, {}",
-                grade_sheet.format.above_maximum.unwrap_or_default()
+                grade_sheet.format.above_maximum
             ),
             self.too_high,
         );
@@ -267,11 +267,10 @@ fn fill_column(
             .missing
             .extend((value == 0.0 && results.iter().copied().all(is_missing)).then(|| id.clone()));
         changes.too_high.extend(
-            (grade_sheet.format.above_maximum.is_some()
-                && target
-                    .maximum
-                    .is_some_and(|maximum| value > maximum + 0.005))
-            .then(|| format!("{id} ({new})")),
+            target
+                .maximum
+                .is_some_and(|maximum| value > maximum + 0.005)
+                .then(|| format!("{id} ({new})")),
         );
         row.cells
             .resize(row.cells.len().max(sheet.header.cells.len()), String::new());

@@ -132,7 +132,7 @@ pub fn targets<'r>(
     let heading = sheet.header.cell(column);
     if all.iter().all(|&(assignment, _)| assignment != column) {
         return Err(usage!(
-            "{path}: `{heading}` is no assignment; choose among: {titles}"
+            "{path}: `{heading}` is not an assignment's column; choose among: {titles}"
         ));
     } else if let Some(other) = owner(heading) {
         return Err(usage!(

@@ -318,7 +318,7 @@ impl<'r> Comparison<'r> {
                     .flat_map(|(_, pair)| marks::lost_marks(pair.old.result, pair.new.result)),
             );
             warn(
-                Topic::LostMarks,
+                Topic::MarksFile,
                 gone.into_iter().collect(),
                 "these marks are GONE from the files, or have other points there; check that no spreadsheet saved an older copy over them",
             );

@@ -150,7 +150,7 @@ pub fn amend(
     let standing = upgrade::read_class(course, folder)?.ok_or_else(|| no_class(folder))?;
     let decision = reconcile(
         Some(&standing),
-        Batch::Whole(change(&standing)?),
+        Batch::Marked(change(&standing)?),
         &Answers::read(course, assignment)?,
         true,
         now(),

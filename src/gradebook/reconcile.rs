@@ -18,6 +18,8 @@ use crate::model::{Change, Origin, Report, StudentResult, Warning};
 pub enum Batch {
     /// It has every student and tier, under the assignment's own rules.
     Whole(Report),
+    /// It is the standing grades under the marking page's changes, which takes marks away only on purpose.
+    Marked(Report),
     /// It leaves something out, or was graded under other rules.
     Trial(Report),
     /// It is one share of a class, and has yet to be merged with the others.
@@ -100,11 +102,11 @@ impl Decision {
 
 /// Gives each of the batch's results what follows from the student's standing one: the old verdicts after a fault, the
 /// questions about the change, and the versions of the staff's rows.
-fn carry_over(before: &Report, report: &mut Report) {
+fn carry_over(before: &Report, report: &mut Report, is_from_page: bool) {
     let comparison = Comparison::new(before, report);
     let carried = comparison
         .pairs()
-        .map(|(index, pair)| (index, (pair.kept(), pair.questions())));
+        .map(|(index, pair)| (index, (pair.kept(), pair.questions(is_from_page))));
     let mut carried: HashMap<usize, _> = carried.collect();
     let olds = comparison.old_results();
     for (index, result) in report.results.iter_mut().enumerate() {
@@ -131,6 +133,7 @@ pub fn reconcile(
 ) -> Decision {
     let nothing = Report::new("batch", Vec::new());
     let before = standing.unwrap_or(&nothing);
+    let is_from_page = matches!(batch, Batch::Marked(_));
     let mut report = match batch {
         Batch::Shard(report) => return Decision::not_counting(report, answers, None),
         Batch::Trial(report) => {
@@ -140,7 +143,7 @@ pub fn reconcile(
                 .filter(|hold| matches!(hold, HoldReason::OtherHandIns { .. }));
             return Decision::not_counting(report, answers, hold);
         }
-        Batch::Whole(report) => report,
+        Batch::Whole(report) | Batch::Marked(report) => report,
     };
     let comparison = Comparison::new(before, &report);
     if let Some(hold) = comparison.hold()
@@ -148,7 +151,7 @@ pub fn reconcile(
     {
         return Decision::not_counting(report, answers, Some(hold));
     }
-    carry_over(before, &mut report);
+    carry_over(before, &mut report, is_from_page);
     questions::settle(&mut report, answers);
     report.notices = notices::collect(&report);
 

@@ -55,6 +55,8 @@ pub(crate) enum QuestionKind {
     NewHandInFails,
     /// The student has handed in again since they were marked, with the same code.
     MarksBeforeAttempt,
+    /// A deduction that counted in the last batch is no longer in the files of marks.
+    LostMarks,
     /// The same work's score has moved the same way as its override's `add`.
     AdditionBeforeRegrade,
     /// It is unknown how late the hand-in was.
@@ -114,6 +116,7 @@ impl QuestionKind {
             | WorksheetTime
             | NewHandInFails
             | MarksBeforeAttempt
+            | LostMarks
             | AdditionBeforeRegrade => Origin::History,
             Lateness | StaleMarks | OtherMaximum | StaleOverride | MarksWithoutWork | NamedFile
             | LargeAddition | BetterAttempt | Outdated | OtherProblem | Unmatched | SharedCause

@@ -14,7 +14,6 @@ pub(crate) enum Topic {
     JudgeError,
     Unmarked,
     MarksFile,
-    LostMarks,
     CostlyOverride,
     HardCase,
     Trial,

@@ -59,7 +59,7 @@ pub static PLATFORM: Platform = Platform {
                 .columns(&["orgdefinedid", "username", LAST_COLUMN])
                 .contains(&column)
         },
-        above_maximum: Some("so the platform will LOWER them to it, unless the item may exceed it"),
+        above_maximum: "so the platform will LOWER them to it, unless the item may exceed it",
     }),
     feedback: Some(FeedbackFormat {
         entry_name: |folder| format!("{folder}/feedback.html"),

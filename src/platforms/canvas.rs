@@ -56,7 +56,7 @@ pub static PLATFORM: Platform = Platform {
         maximum: |sheet, column| Ok(number(points_possible(sheet, column))),
         // Canvas would take every other assignment's column as a change too.
         is_kept: |sheet, column| sheet.column(&["section"]).is_none_or(|last| column <= last),
-        above_maximum: None,
+        above_maximum: "which counts as extra credit",
     }),
     feedback: Some(FeedbackFormat {
         // Canvas takes the first two numbers of a name for the student's and the file's.

@@ -22,8 +22,8 @@ pub struct GradebookFormat {
     pub maximum: fn(&Sheet, usize) -> Result<Option<f64>>,
     /// Whether a column that is not filled stays in the file.
     pub is_kept: fn(&Sheet, usize) -> bool,
-    /// What the platform does with a grade above the maximum, unless it takes that as it is.
-    pub above_maximum: Option<&'static str>,
+    /// What the platform does with a grade above the maximum.
+    pub above_maximum: &'static str,
 }
 
 /// A column's position, and the title of the assignment that it is for.

@@ -46,9 +46,7 @@ pub static PLATFORM: Platform = Platform {
         columns: GradeColumns::Single("Grade"),
         maximum,
         is_kept: |_, _| true,
-        above_maximum: Some(
-            "so the platform will SKIP them without a warning; lower them, or enter them there",
-        ),
+        above_maximum: "so the platform will SKIP them without a warning; lower them, or enter them there",
     }),
     feedback: Some(FeedbackFormat {
         entry_name: |participant| {

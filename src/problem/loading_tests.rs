@@ -197,7 +197,7 @@ fn a_test_command_that_could_not_work_is_refused() {
         ),
         (
             r"measure = { pattern = '(\d+', full = 5 }",
-            "no regular expression",
+            "not a regular expression",
         ),
         (r"measure = { pattern = '(\d+)' }", "write `measure` as in"),
         (
@@ -284,7 +284,7 @@ fn a_package_that_cannot_be_graded_rightly_is_refused_by_name() {
         ("validator_flags: ignore_order", "no flag `ignore_order`"),
         ("validation: custom", "needs a program"),
         ("limits: 5", "`limits` takes"),
-        ("name: [", "no valid YAML"),
+        ("name: [", "not valid YAML"),
     ] {
         package(yaml, &[]).is_refused(&[words]);
     }

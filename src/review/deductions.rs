@@ -1,5 +1,7 @@
 //! Adds, edits and removes the deductions of a rubric from the marking page. They are kept in `problem.toml`.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -98,6 +100,8 @@ pub fn shown(
         users.sort_by_key(|user| labels.position(&user.student));
         let marks = result.graded.marks.iter();
         let marks = marks.filter(|mark| mark.applies(&item.name, name));
+        let sheets = marks.clone().map(|mark| &mark.sheet);
+        let other_sheets = BTreeSet::from_iter(sheets.filter(|sheet| **sheet != review.sheet));
         let mut places = Vec::from_iter(marks.filter_map(|mark| result.place_of(mark)));
         places.sort();
         places.dedup();
@@ -107,6 +111,7 @@ pub fn shown(
             "points": points,
             "digit": review.number_keys.digit(&result.problem, &item.name, name),
             "is_applied": has_it(&result),
+            "other_sheets": other_sheets,
             "places": Vec::from_iter(places.iter().map(|place| (place.file, place.line))),
             "users": Vec::from_iter(users.into_iter().map(|user| labels.link(user))),
         })

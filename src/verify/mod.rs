@@ -77,7 +77,7 @@ pub fn verify<'a>(
     let inseparable = judge.inseparable_tests(prepared);
     if !inseparable.is_empty() {
         findings.add(false, format!(
-            "these open tests cannot run without the hidden ones, so students get only a hint of how they fail: {}; give them a file of their own, and move what else they use to lib/",
+            "these tests are shown to students, but cannot run without the hidden ones, so students get only a hint of how they fail: {}; give them a file of their own, and move what else they use to lib/",
             crate::text::listed(inseparable)
         ));
     }

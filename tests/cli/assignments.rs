@@ -232,7 +232,7 @@ fn the_first_batch_guesses_no_problems_and_no_name() {
     workspace
         .grader("batch in --assignment ../hw1 --problem sum")
         .exits(2)
-        .says("no name for an assignment");
+        .says("not a valid name for an assignment");
     workspace
         .grader("batch in --assignment hw1 --problem sum --roster nowhere.csv")
         .exits(2);
@@ -394,7 +394,7 @@ fn points_are_added_after_the_penalty_and_stop_at_zero() {
             .contains("Neat")
     );
     for (row, words) in [
-        ("101,sum,50,x5,,", "no number to add"),
+        ("101,sum,50,x5,,", "not a number to add"),
         ("101,sum,5.5,5,,", "not both"),
         (
             "101,sum,,5,\"open,\n102,sum,,5,said \"x\",",

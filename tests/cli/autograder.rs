@@ -171,7 +171,7 @@ fn the_zip_grades_by_itself_and_never_turns_a_fault_into_a_score() {
         let broken = submit(&container, &[("sum.c", right())], 2);
         for (results, words) in [
             (unclear, "which is your work on product and sum"),
-            (broken, "no fault of yours"),
+            (broken, "not your fault"),
         ] {
             assert!(
                 results.get("score").or(results.get("tests")).is_none()

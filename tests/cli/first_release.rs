@@ -47,7 +47,7 @@ fn its_grades_are_exported_and_shown_as_they_are() {
     workspace
         .grader("export canvas --roster gradebook.csv")
         .exits(0)
-        .never_says("changed");
+        .never_says(" changed");
     assert_eq!(workspace.read("reports/canvas.csv"), sheet);
     workspace
         .grader("show a@uni.example")
@@ -63,9 +63,12 @@ fn its_grades_are_exported_and_shown_as_they_are() {
 #[test]
 fn its_commands_give_the_same_report() {
     let workspace = workspace();
-    let then = without_measurements(workspace.json("reports/class.json"));
-    let [scores, sheet] =
-        ["scores.csv", "canvas.csv"].map(|name| workspace.read(&format!("reports/{name}")));
+    // One message has other words now.
+    let [class, scores, sheet] = ["class.json", "scores.csv", "canvas.csv"].map(|name| {
+        let stored = workspace.read(&format!("reports/{name}"));
+        stored.replace("or no zip", "or not a zip")
+    });
+    let then = without_measurements(serde_json::from_str(&class).unwrap());
     workspace.write("confirmed.txt", NO_CANVAS_POLICY);
     for command in workspace.read("commands.txt").lines() {
         workspace.grader(command).exits(0).never_says("moved");

@@ -185,7 +185,7 @@ fn a_program_that_never_stops_asking_is_too_slow() {
         &patient,
         "do { puts(\"2\"); fflush(stdout); } while (scanf(\"%d\", &n) == 1);",
     );
-    assert_case(&result, "a", "TLE", "kept the talk going");
+    assert_case(&result, "a", "TLE", "kept asking");
     patient.write("problems/talk/problem.toml", "output_limit = 1");
     assert_case(&graded(&patient, "for (;;) puts(\"2\");"), "a", "OLE", "");
 }

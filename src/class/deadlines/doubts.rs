@@ -104,8 +104,13 @@ impl<'d> LatenessDoubts<'d> {
                 "there is a late penalty, and {download} does not say when its hand-ins came"
             );
             let advice = format!(
-                "list the late ones under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = \"late\"",
-                assignment.name
+                "list the late ones under [assignment.{}.handed_in] in {FILE}, as in \"ID\" = {}",
+                assignment.name,
+                if self.rules.due.is_some() {
+                    late::EXAMPLE_TIME
+                } else {
+                    "\"late\""
+                }
             );
             Question::new(QuestionKind::NoTimes, text).with_advice(&advice)
         };
@@ -218,6 +223,28 @@ impl<'d> LatenessDoubts<'d> {
         let question =
             Question::new(QuestionKind::Deadline, text).with_subject(format!("status {says}"));
         Some(question.confirmed_if("`due` is to decide"))
+    }
+
+    /// Asks if a time under `handed_in` contradicts the platform's late mark, since that time or `due` may be mistyped.
+    /// The grace and extensions play no part here, because the platform need not know of them.
+    fn contradicted_mark(&self, timed: &TimedAttempt) -> Option<Question> {
+        let attempt = &timed.student.attempts[timed.position];
+        let (Arrival::At(time) | Arrival::OnDay(_, time)) = timed.arrival else {
+            return None;
+        };
+        let due = self.rules.due?;
+        let (mark, side) = match attempt.is_marked_late() {
+            true if time <= due && timed.extension.is_none() => ("late", "before"),
+            false if attempt.habits().marks_late && timed.is_late => ("on time", "after"),
+            _ => return None,
+        };
+        let text = format!(
+            "{} has it as {mark}, but its time under `handed_in` is {side} `due`; check both in {FILE}",
+            attempt.platform?.title
+        );
+        let subject = format!("{time} {due}");
+        let question = Question::new(QuestionKind::Deadline, text).with_subject(subject);
+        Some(question.confirmed_if("both are right"))
     }
 
     /// Asks about a late student whose partner has an extension, which may have been meant for the whole group.
@@ -346,7 +373,9 @@ impl<'d> LatenessDoubts<'d> {
         };
         let mut questions = Vec::from_iter(self.platform_policy(&timed));
         questions.extend(self.partners_extension(&timed));
-        if !deadlines.is_stated(student, position) {
+        if deadlines.is_stated(student, position) {
+            questions.extend(self.contradicted_mark(&timed));
+        } else {
             let rules = [
                 Self::without_time,
                 Self::grace,

@@ -196,7 +196,9 @@ impl Plan {
         let has_due =
             flags.due.is_some() || course.named(name).is_some_and(|own| own.late.due.is_some());
         if matches!(flags.late_penalty, Some(Rate::Daily(_))) && !has_due {
-            return Err(usage!("--late-penalty: a penalty for each day needs --due"));
+            return Err(usage!(
+                "--late-penalty: a penalty for each day needs --due, as in --due 2031-03-09T21:00-05:00"
+            ));
         }
         let course = course.edited(&edits)?;
         let stated = course.find(&crate::course::AssignmentQuery {

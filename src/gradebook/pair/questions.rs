@@ -3,7 +3,7 @@
 use super::{ResultPair, has_hand_in};
 use crate::{
     gradebook::adjust,
-    model::{ItemResult, Question, QuestionKind, Status, StudentResult},
+    model::{Deduction, ItemResult, Question, QuestionKind, Status, StudentResult},
     platforms::Platform,
 };
 
@@ -68,6 +68,27 @@ impl ResultPair<'_> {
         is_asked.then(|| Question::new(kind, text).confirmed_if("the marks still hold"))
     }
 
+    /// Asks if a rubric item has gained points because a deduction's row is gone, as when one TA's file is left behind.
+    /// An item that has lost all its marks needs no question, since it has no score.
+    fn lost_deduction(&self, is_from_page: bool) -> Option<Question> {
+        let (old, new, kind) = (self.old.result, self.new.result, QuestionKind::LostMarks);
+        let has_gained = |before: &ItemResult| {
+            let now = new.items().iter().find(|item| item.name == before.name);
+            let is_gone = |deduction: &Deduction| {
+                let mut marks = new.graded.marks.iter();
+                !marks.any(|mark| mark.applies(&before.name, &deduction.name))
+            };
+            now.is_some_and(|now| now.score > before.score) && before.deductions.iter().any(is_gone)
+        };
+        let is_asked = old.version() == new.version()
+            && match old.items() == new.items() {
+                true => self.was_asked(kind),
+                false => !is_from_page && old.items().iter().any(has_gained),
+            };
+        let text = "a deduction that they had is no longer in the files of marks; put it back";
+        is_asked.then(|| Question::new(kind, text).confirmed_if("it was taken off on purpose"))
+    }
+
     /// Asks if the score has moved the same way as the override's `add`. The `add` may have made up for a wrong case,
     /// mark or late penalty, and would count twice once that is corrected.
     fn addition_before_regrade(&self) -> Option<Question> {
@@ -79,7 +100,7 @@ impl ResultPair<'_> {
             .is_some_and(|(now, before)| (now.value() - before.value()) * add.value() > 0.0);
         let was_asked = self.was_asked(kind) && old.graded.override_row.as_ref()?.add == Some(add);
         let text = format!(
-            "the score of the same work has moved the same way as the {add} that its override adds; if those points made up for the same mistake, remove them"
+            "their override adds {add}, and now a regrade has changed their score too; if the override made up for the same mistake, remove it"
         );
         (old.version() == new.version() && (has_moved_along || was_asked))
             .then(|| Question::new(kind, text).confirmed_if("both are to count"))
@@ -145,7 +166,7 @@ impl ResultPair<'_> {
     }
 
     /// The questions that the change between the two results raises. Each stays for as long as its cause does.
-    pub fn questions(&self) -> Vec<Question> {
+    pub fn questions(&self, is_from_page: bool) -> Vec<Question> {
         let is_gone = self.new.result.status == Status::Missing
             && (has_hand_in(self.old.result) || self.was_asked(QuestionKind::HandInGone));
         let failing = self.new_hand_in_fails();
@@ -166,6 +187,7 @@ impl ResultPair<'_> {
             failing,
             out_of_step,
             self.marks_before_attempt(),
+            self.lost_deduction(is_from_page),
             self.addition_before_regrade(),
         ];
         questions.into_iter().flatten().collect()

@@ -145,7 +145,8 @@ impl Answers {
                 let key = toml_edit::Key::new(arrival_key(result));
                 let table = toml_edit::Key::new(assignment);
                 let how = format!(
-                    "Say when it came, as a time, \"late\" or \"on time\", under [assignment.{table}.handed_in] in {}:",
+                    "Say when it came, as in {}, or write \"on time\". In {}, under a line [assignment.{table}.handed_in], add:",
+                    course::late::EXAMPLE_TIME,
                     course::FILE
                 );
                 (how, format!("{key} = TIME"))

@@ -89,14 +89,17 @@ fn unanswered(report: &Report, withholds_score: bool) -> Vec<(&StudentResult, &Q
 
 /// The warnings about results without a score, each with its cause, and about hand-ins that match no student.
 pub fn unscored(report: &Report) -> Vec<Warning> {
-    let mut by_cause: BTreeMap<(&str, Topic), Vec<String>> = BTreeMap::new();
+    let mut by_cause: BTreeMap<(&str, Option<Topic>), Vec<String>> = BTreeMap::new();
     for result in &report.results {
         let is_asked = result.open_questions().next().is_some();
         if (result.score.is_none() && !is_asked) || result.status == Status::Error {
             let fault = result.judged.message.as_deref().unwrap_or_default();
-            let cause = result
-                .open_marks()
-                .map_or((fault, Topic::JudgeError), |marks| (marks, Topic::Unmarked));
+            let cause = match result.open_marks() {
+                Some(marks) => (marks, Some(Topic::Unmarked)),
+                // An older release stored an unreadable hand-in without a question.
+                None if result.status == Status::Unreadable => (fault, None),
+                None => (fault, Some(Topic::JudgeError)),
+            };
             by_cause
                 .entry(cause)
                 .or_default()
@@ -104,7 +107,11 @@ pub fn unscored(report: &Report) -> Vec<Warning> {
         }
     }
     let others = by_cause.into_iter().map(|((cause, topic), who)| {
-        topic.warning(format!("NO SCORE for {}: {cause}", text::listed(who)))
+        let text = format!("NO SCORE for {}: {cause}", text::listed(who));
+        match topic {
+            Some(topic) => topic.warning(text),
+            None => QuestionKind::Unreadable.warning(text),
+        }
     });
     let mut messages =
         Vec::from_iter(others.chain(grouped_messages("NO SCORE", unanswered(report, true))));

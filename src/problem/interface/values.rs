@@ -30,7 +30,7 @@ pub fn key_of(kind: &Type, key: &str) -> Value {
 fn key_text(kind: &Type, key: &Value) -> String {
     match key {
         Value::String(text) if is_text(kind) => text.clone(),
-        _ if is_text(kind) => format!("<{key}, which is no text>"),
+        _ if is_text(kind) => format!("<{key}, which is not text>"),
         _ => key.to_string(),
     }
 }

@@ -146,7 +146,7 @@ pub fn load(mut problem: Problem, loading: &Loading) -> Result<Problem> {
     if let Some(kind) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
         let file = config.path.display();
         return Err(usage!(
-            "{file}: `{kind}` is no known `type` or `validation`; {}",
+            "{file}: `{kind}` is not a known `type` or `validation`; {}",
             suggest(kind, &KINDS)
         ));
     }

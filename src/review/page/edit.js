@@ -168,6 +168,7 @@ function fillOverride() {
   for (const field of all("#override [name]")) field.value = field.defaultValue = state.open.override?.[field.name] ?? "";
   $("#override").seen = state.open.override_token;
   $("#override-others").textContent = `This also goes to ${count(ticked().length, "other hand-in")} of the set.`;
+  $("#override-name").textContent = $("#override-label").textContent;
   $("#override-others").hidden = !ticked().length;
 }
 

@@ -72,6 +72,7 @@ function drawItem(item, row) {
   const keep = ({ points, sheet }) => button(`Keep ${points}, from ${sheet}`, () => settle(item, points));
   const choices = [...item.given.map(keep), ...(item.has_deductions_apart ? [button("Keep the deductions", () => settle(item, ""))] : [])];
   const words = item.is_disputed ? ["The marks conflict, so there is no score. ", ...choices] : others.map(({ sheet }) => `From ${sheet}. `);
+  words.push(...item.deductions.flatMap(({ name, other_sheets }) => other_sheets.map((sheet) => ` “${name}” is from ${sheet}. `)));
   const isOverruled = !item.is_disputed && item.given.length && item.deductions.some((one) => one.is_applied);
   if (isOverruled) words.push("The typed points count, and not the deductions. Empty the field to count those.");
   words.push(...item.apart.map((member) => ` ${member}, and is marked apart.`));

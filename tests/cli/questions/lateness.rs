@@ -435,3 +435,34 @@ fn an_addition_that_waived_a_penalty_does_not_count_beside_an_extension() {
     batch(&workspace, "");
     assert_eq!(asked(&workspace), "101 addition-before-regrade");
 }
+
+#[test]
+fn a_stated_time_that_contradicts_canvas_is_asked_about() {
+    let workspace = two_tiers("");
+    let hand_ins = [
+        (101, false, right()),
+        (102, true, right()),
+        (103, true, right()),
+    ];
+    workspace.write("hw1.zip", canvas_zip(&hand_ins));
+    batch(
+        &workspace,
+        "hw1.zip --late-penalty 10%/day --due 2031-03-09T21:00Z",
+    );
+    workspace.append(
+        "course.toml",
+        "[assignment.default.handed_in]\n101 = 2031-03-10T09:00:00\n102 = 2031-03-09T09:00:00\n103 = 2031-03-10T09:00:00\n",
+    );
+    batch(&workspace, "");
+    assert_eq!(
+        standing(&workspace, "reports"),
+        "101 null, 102 null, 103 90"
+    );
+    let line = "default deadline 2031-03-10T09:00:00Z 2031-03-09T21:00:59Z";
+    workspace
+        .grader("batch")
+        .says("Canvas has it as late, but its time under `handed_in` is before `due`")
+        .says(line);
+    batch(workspace.write("confirmed.txt", line), "");
+    assert_eq!(standing(&workspace, "reports"), "101 90, 102 null, 103 90");
+}

@@ -198,10 +198,10 @@ fn no_tab_and_no_ta_wipes_out_a_deduction_unseen() {
         ann.change(&old_tab, style("20", json!([]))),
         "changed in another tab",
     );
-    assert_eq!(
-        saved(bob.change(&old_tab, json!({"kind": "full_marks"})))["open"]["score"],
-        "115 / 120"
-    );
+    let open = &saved(bob.change(&old_tab, json!({"kind": "full_marks"})))["open"];
+    assert_eq!(open["score"], "115 / 120");
+    let dead_code = &open["items"][0]["deductions"][1];
+    assert_eq!(dead_code["other_sheets"], json!(["marks-ann.csv"]));
 
     saved(bob.change(&bob.tab(1), json!({"kind": "full_marks"})));
     let tab = saved(ann.change(&ann.tab(1), deduct));
@@ -270,6 +270,6 @@ fn a_deduction_gives_no_points_where_there_is_no_work() {
         .write("marks.csv", format!("{HEADER}e,sum,Style,,Dead code\n"))
         .grader("batch --roster class.csv --replace-class")
         .exits(0);
-    let grades = standing(&workspace, "reports");
-    assert!(grades.ends_with("e 0"), "{grades}");
+    let class = workspace.json("reports/class.json");
+    assert_eq!(class["results"][4]["score"], 0);
 }

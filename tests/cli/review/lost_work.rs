@@ -118,3 +118,28 @@ fn full_marks_given_after_a_loss_do_not_cancel_the_restored_deduction() {
     assert_eq!(tab["open"]["score"], "115 / 120");
     assert_eq!(tab["undone"], json!([]));
 }
+
+#[test]
+fn a_missing_file_of_deductions_raises_no_score_unasked() {
+    let workspace = class();
+    let rows = |name: &str| format!("student,problem,item,deduction\na,sum,Style,{name}\n");
+    let score = || {
+        workspace.grader("batch").exits(0);
+        workspace.json("reports/class.json")["results"][0]["score"].take()
+    };
+    workspace
+        .write("marks.csv", rows("Magic number"))
+        .write("marks-bo.csv", rows("Dead code"));
+    assert_eq!(score(), 113);
+    std::fs::remove_file(workspace.path("marks-bo.csv")).unwrap();
+    assert_eq!([score(), score()], [json!(null), json!(null)]);
+    workspace.write("marks-bo.csv", rows("Dead code"));
+    assert_eq!(score(), 113);
+
+    let server = Server::start(&workspace, "");
+    let take_off =
+        json!({"kind": "deduct", "item": "Style", "name": "Dead code", "applies": false});
+    saved(server.change(&server.tab(0), take_off));
+    server.stop();
+    assert_eq!(score(), 118);
+}

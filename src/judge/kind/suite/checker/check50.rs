@@ -66,6 +66,7 @@ pub fn read(json: &str) -> Result<Report, String> {
         return Err(format!("stopped before its checks ({cause})"));
     }
     Ok(Report {
+        output: String::new(),
         tests: output
             .results
             .into_iter()

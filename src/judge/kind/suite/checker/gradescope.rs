@@ -13,6 +13,7 @@ struct Results {
     #[serde(default, deserialize_with = "number")]
     score: Option<f64>,
     visibility: Option<Visibility>,
+    output: Option<String>,
     tests: Option<Vec<TestResult>>,
 }
 
@@ -79,5 +80,6 @@ pub fn read(json: &str) -> Result<Report, String> {
     Ok(Report {
         tests: results.tests.into_iter().flatten().map(reported).collect(),
         total: results.score,
+        output: results.output.unwrap_or_default(),
     })
 }

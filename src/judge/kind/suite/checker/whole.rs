@@ -27,6 +27,8 @@ pub struct Report {
     pub tests: Vec<ReportedTest>,
     /// The checker's own total, if it gives one.
     pub total: Option<f64>,
+    /// What it says of the hand-in as a whole.
+    pub output: String,
 }
 
 /// One test of a [`Report`].
@@ -66,6 +68,19 @@ impl Report {
         tests
     }
 
+    /// What the checker says outside the suite's tests, which are `all`. A failed import, for one, is reported as a
+    /// test that the reference does not have.
+    fn other_output(&self, all: &[Test]) -> String {
+        let is_other = |own: &&ReportedTest| all.iter().all(|test| test.id != own.test.id);
+        let others = self
+            .tests
+            .iter()
+            .filter(is_other)
+            .map(|own| own.output.trim());
+        let text = Vec::from_iter(others.chain([self.output.trim()])).join("\n");
+        text::excerpt(text.trim().as_bytes(), MAX_MESSAGE_BYTES)
+    }
+
     /// The result of one of the suite's tests, which are `all`.
     fn result(&self, test: &Test, all: &[Test]) -> CaseResult {
         let failed = |hint| CaseResult::hinted(Verdict::WrongAnswer, hint);
@@ -83,7 +98,11 @@ impl Report {
             };
         }
         let Some(reported) = self.tests.iter().find(|own| own.test.id == test.id) else {
-            return failed("the test did not run with this code, so it has not passed");
+            const NOT_RUN: &str = "the test did not run with this code, so it has not passed";
+            return match self.other_output(all) {
+                cause if cause.is_empty() => failed(NOT_RUN),
+                cause => failed(NOT_RUN).with_message(format!("{NOT_RUN}:\n{cause}")),
+            };
         };
         let has_total = all.iter().any(|test| test.id == TOTAL);
         let score = (test.weight.is_some() && !has_total).then(|| reported.score.unwrap_or(0.0));
@@ -276,6 +295,20 @@ mod tests {
             .iter()
             .map(|test| report.result(test, &tests).score.unwrap_or(0.0));
         (scores.collect(), report.doubt(&tests).is_some())
+    }
+
+    #[test]
+    fn a_test_that_did_not_run_has_the_autograders_own_reason() {
+        let reference = r#"{"tests": [{"name": "a", "score": 2}]}"#;
+        let tests = gradescope::read(reference).unwrap().into_tests();
+        for student in [
+            r#"{"score": 0, "output": "ImportError"}"#,
+            r#"{"tests": [{"name": "_FailedTest", "output": "ImportError"}]}"#,
+        ] {
+            let result = gradescope::read(student).unwrap().result(&tests[0], &tests);
+            assert!(result.message.ends_with(":\nImportError"), "{student}");
+            assert!(!format!("{:?}", result.hint).contains("ImportError"));
+        }
     }
 
     #[test]
