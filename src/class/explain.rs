@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use std::collections::BTreeSet;
+
 use crate::{
     grading::Grading,
     judge::{Judge, Prepared},
@@ -59,6 +61,7 @@ pub fn add_examples<'a>(
         Some((explainer.example(result), explainer.growth(result)))
     });
     let (all, mut lacking) = (text::count(failing.len(), "failing result"), 0);
+    let mut unsearched = BTreeSet::new();
     for (result, found) in failing.into_iter().zip(found) {
         let Some((example, growth)) = found else {
             continue;
@@ -73,10 +76,20 @@ pub fn add_examples<'a>(
             Ok(Explained::NoneFound) => {
                 (result.judged.lacks_example, lacking) = (true, lacking + 1)
             }
-            Ok(Explained::NotSearched) => {}
+            Ok(Explained::NotSearched) => drop(unsearched.insert(result.problem.clone())),
             Err(error) => warn(error),
         }
         result.judged.growth = growth.map_err(warn).unwrap_or_default();
+    }
+    for problem in prepared.iter().map(|prepared| prepared.problem) {
+        let lacks_generator =
+            problem.staff_programs.generator.is_none() && problem.task.suite().is_none();
+        if lacks_generator && unsearched.contains(&problem.name) {
+            grading.warn(Topic::NoExample.warning(format!(
+                "--explain has no small example for some students, since {} has no generator",
+                problem.name
+            )));
+        }
     }
     if lacking > 0 {
         grading.warn(Topic::NoExample.warning(format!(

@@ -52,6 +52,8 @@ pub struct Run {
     pub output: Vec<u8>,
     /// Other readings of what a program printed on a terminal, which keep some of the text that `output` lacks as prompts.
     pub with_prompts: Vec<Vec<u8>>,
+    /// The output without prompts that end in a line break, if the program may have printed any.
+    pub without_prompt_lines: Option<Vec<u8>>,
     /// Whether the program read its input from a terminal without showing any prompt.
     pub lacks_prompts: bool,
     /// The result of a run that failed before any check, such as by a crash or a timeout.

@@ -6,7 +6,7 @@ use console::style;
 
 use super::{coloured, diff, indented, score, table};
 use crate::{
-    model::{CaseResult, Example, Report, StudentResult, TierResult, Verdict, case_label},
+    model::{CaseResult, Example, Report, Status, StudentResult, TierResult, Verdict, case_label},
     stress::MAX_EXAMPLE_BYTES,
     text::{self, visible_line},
 };
@@ -159,6 +159,12 @@ pub fn submission(report: &Report, result: &StudentResult, every_case: bool) -> 
             indented(message, 4)
         )
     }));
+    if result.status == Status::Graded {
+        parts.extend(result.open_questions().map(|question| {
+            let (name, text) = (question.kind.word(), visible_line(&question.text));
+            format!("No score: [{name}] {text}")
+        }));
+    }
     parts.extend(
         result
             .breach_remark()

@@ -83,17 +83,25 @@ fn a_pause_or_an_unflushed_prompt_is_no_silent_zero() {
             &*IN_C.replace("\\n\", a + b);", "\", a + b); getchar(); getchar();"),
         ),
         ("late.py", late),
+        ("line.c", &IN_C.replace("=\")", "=\\n\")")),
         ("pause.py", &format!("{IN_PYTHON}input('Press Enter')")),
         ("wrong.py", &late.replace('+', "-")),
     ] {
         workspace.write(&format!("submissions/{name}"), source);
     }
     let outcomes = outcomes(&batch(&workspace, ""));
-    assert_eq!([&outcomes[0], &outcomes[3]], ["getchar 100", "wrong 0"]);
+    assert_eq!([&outcomes[0], &outcomes[4]], ["getchar 100", "wrong 0"]);
     assert_eq!(
         asked(&workspace),
-        "late unclear-results, pause unclear-results"
+        "late unclear-results, line problem-setting, pause unclear-results"
     );
+    workspace
+        .grader("run submissions/pause.py")
+        .says("Press Enter to exit");
+    workspace
+        .write("problems/sum/solutions/reference.c", IN_C)
+        .grader("batch --explain")
+        .says("sum has no generator");
 }
 
 on_each_machine!(many_lines_and_a_long_one_arrive_whole);

@@ -10,7 +10,9 @@ use regex::Regex;
 use super::{grouped_messages, is_nearly_all, result_label, unanswered};
 use crate::{
     gradebook::{adjust, marks},
-    model::{ProblemInfo, QuestionKind, Report, Status, StudentResult, Topic, Verdict, Warning},
+    model::{
+        Origin, ProblemInfo, QuestionKind, Report, Status, StudentResult, Topic, Verdict, Warning,
+    },
     report::statistics,
     text::{self, pattern},
 };
@@ -23,7 +25,7 @@ fn cases_that_nearly_all_fail(report: &Report, problem: &ProblemInfo) -> Option<
     let cases: Vec<String> = hard
         .map(|case| format!("{} ({} of {})", case.case, case.failed, case.ran))
         .collect();
-    (!cases.is_empty()).then(|| Topic::HardCase.warning(format!("{0}: nearly everyone fails {1}; check the case and its .ans against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases))))
+    (!cases.is_empty()).then(|| Topic::HardCase.warning(format!("{0}: nearly everyone fails {1}; check that case against the statement, and run `grader verify --problem {0}`", problem.name, text::listed(cases))))
 }
 
 /// What a hand-in lacks, such as a module or a method, or else the compiler's first error. The texts are equal for all
@@ -153,8 +155,12 @@ fn about_breaches(report: &Report, problem: &ProblemInfo) -> Vec<Warning> {
 }
 
 /// A notice of an override that sets fewer points than the hand-in earns. It may have been left over from before a
-/// regrade.
+/// regrade. One that answers a doubt about the tests' results is meant to differ from those.
 fn costly_override(result: &StudentResult) -> Option<Warning> {
+    let mut questions = result.questions.iter();
+    if questions.any(|question| question.kind.origin() == Origin::Judging) {
+        return None;
+    }
     let (points, earned) = (
         result.graded.override_row.as_ref()?.points?,
         adjust::earned(result)?,

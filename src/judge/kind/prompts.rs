@@ -23,20 +23,37 @@ fn without_echo<'t>(text: &'t [u8], line: &[u8]) -> &'t [u8] {
     rest.unwrap_or(text)
 }
 
+/// The text up to the start of its last line. That line is empty if the text ends in a line break.
+fn whole_lines(text: &[u8]) -> &[u8] {
+    &text[..memchr::memrchr(b'\n', text).map_or(0, |last| last + 1)]
+}
+
 /// Returns what was printed to one stream, without the prompts of these waits.
 fn without_prompts(printed: &[u8], waits: &[Wait], stream: usize) -> Vec<u8> {
+    cut_before_waits(printed, waits, stream, whole_lines)
+}
+
+/// As [`without_prompts`], but a prompt may end in a line break.
+fn without_prompt_lines(printed: &[u8], waits: &[Wait]) -> Vec<u8> {
+    cut_before_waits(printed, waits, STDOUT, |part| {
+        whole_lines(part.trim_ascii_end())
+    })
+}
+
+/// Returns what was printed to one stream, with only what `keep` leaves of the text before each wait.
+fn cut_before_waits(
+    printed: &[u8],
+    waits: &[Wait],
+    stream: usize,
+    keep: fn(&[u8]) -> &[u8],
+) -> Vec<u8> {
     let (mut kept, mut start, mut echoed) = (Vec::new(), 0, None::<&Vec<u8>>);
     for wait in waits.iter().map(Some).chain([None]) {
         let end = wait.map_or(usize::MAX, |wait| wait.printed[stream]);
         let end = end.clamp(start, printed.len());
         let part = &printed[start..end];
         let part = echoed.map_or(part, |line| without_echo(part, line));
-        let whole_lines = memchr::memrchr(b'\n', part).map_or(0, |last| last + 1);
-        kept.extend(if wait.is_some() {
-            &part[..whole_lines]
-        } else {
-            part
-        });
+        kept.extend(if wait.is_some() { keep(part) } else { part });
         (start, echoed) = (end, wait.and_then(|wait| wait.echoed.as_ref()));
     }
     kept
@@ -58,6 +75,15 @@ pub fn doubt_about_late_prompts(run: &Run, answer: &[u8]) -> Option<Box<Question
         && output.iter().zip(&answer).all(follows_prompt);
     let text = "the output is right but for a text at the start of its lines, which may be prompts that were not flushed; set the score if they are";
     is_doubtful.then(|| Question::new(QuestionKind::UnclearResults, text).into())
+}
+
+/// The question about an output that is right but for the last line before each wait. One answer serves the class.
+pub fn doubt_about_prompt_lines(problem: &str) -> Box<Question> {
+    let text = "the output is right but for prompts that end their line; to allow those, set `checker = \"contains\"`";
+    Question::new(QuestionKind::ProblemSetting, text)
+        .with_subject(format!("prompts {problem}"))
+        .confirmed_if("a prompt may not end its line")
+        .into()
 }
 
 /// Runs the job on a terminal. The run's output and its standard error have no prompts.
@@ -84,6 +110,7 @@ pub fn run(job: Job) -> Result<Run> {
     // A program may pause at its end, on the line of its answer.
     let answered = Vec::from_iter(waits.iter().take_while(|wait| wait.is_answered).cloned());
     let until_pause = without_prompts(&finished.stdout, &answered, STDOUT);
+    let bare = without_prompt_lines(&finished.stdout, &answered);
     let whole = std::mem::replace(&mut finished.stdout, output.clone());
     let log_bytes = finished.log.len();
     // Of a long log, the middle has been left out, so the places of its prompts are not known.
@@ -114,6 +141,7 @@ pub fn run(job: Job) -> Result<Run> {
         failure.doubt = Some(Question::new(QuestionKind::UnclearResults, text).into());
     }
     run.lacks_prompts = lacks_prompts;
+    run.without_prompt_lines = (bare != output).then_some(bare);
     run.with_prompts = vec![whole, until_pause];
     run.with_prompts.retain(|reading| *reading != output);
     Ok(run)

@@ -39,10 +39,16 @@ fn check_output<'a>(
         true => None,
         false => rule.rejection(&answer, &run.output),
     };
+    let doubt = || match &run.without_prompt_lines {
+        Some(bare) if rule.rejection(&answer, bare).is_none() => {
+            Some(prompts::doubt_about_prompt_lines(&prepared.problem.name))
+        }
+        _ => prompts::doubt_about_late_prompts(run, &answer),
+    };
     Ok(
         rejection.map_or_else(accepted, |(message, diff)| CaseResult {
             diff: Some(diff),
-            doubt: prompts::doubt_about_late_prompts(run, &answer),
+            doubt: doubt(),
             ..run.rejected(message)
         }),
     )

@@ -46,17 +46,29 @@ fn is_part_of_number(output: &str, found: Match) -> bool {
     BEFORE.is_match(&output[..found.start()]) || AFTER.is_match(&output[found.end()..])
 }
 
+/// The result if the pattern finds nothing. It is in doubt if the text is there in the middle of a line, since the
+/// student's code may have printed something before it.
+fn unmeasured(measure: &Measure, output: &str) -> CaseResult {
+    let mut result = CaseResult::hinted(Verdict::WrongAnswer, "the test gave no measurement");
+    let unanchored = measure.pattern.as_str().strip_prefix('^');
+    let unanchored = unanchored.and_then(|rest| Regex::new(&format!("(?m){rest}")).ok());
+    if unanchored.is_some_and(|pattern| pattern.is_match(output)) {
+        let text = "what `measure` looks for is there, but not at the start of a line; read the test's output";
+        result.doubt = Some(Question::new(QuestionKind::UnclearResults, text).into());
+    }
+    result.with_message(format!(
+        "nothing in the output matches `{}`",
+        measure.pattern
+    ))
+}
+
 /// Scores the number in a command's output. `weight` is what the test is worth.
 fn measured(measure: &Measure, weight: f64, output: &str, sources: &[Source]) -> CaseResult {
     let found = measure.pattern.captures_iter(output);
     let found = Vec::from_iter(found.filter_map(|found| found.get(1)));
     let texts = Vec::from_iter(found.iter().map(|found| found.as_str().trim()));
     let Some(&last) = texts.last() else {
-        return CaseResult::hinted(Verdict::WrongAnswer, "the test gave no measurement")
-            .with_message(format!(
-                "nothing in the output matches `{}`",
-                measure.pattern
-            ));
+        return unmeasured(measure, output);
     };
     let shown = text::visible_line(text::shorten(last, 40));
     let number = last.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -214,6 +226,21 @@ impl Job<'_, '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_total_after_the_students_own_text_is_a_question() {
+        let measure = Measure {
+            pattern: regex::RegexBuilder::new(r"^Total: (\d+)")
+                .multi_line(true)
+                .build()
+                .unwrap(),
+            full: 4.0,
+            zero: 0.0,
+        };
+        let is_asked = |output| measured(&measure, 4.0, output, &[]).doubt.is_some();
+        let outputs = ["debug 1 Total: 4\n", "debug 1\nTotal: 4\n", "crashed\n"];
+        assert_eq!(outputs.map(is_asked), [true, false, false]);
+    }
 
     #[test]
     fn only_an_installed_program_can_be_missing() {
