@@ -119,7 +119,7 @@ fn every_shipped_solution_gets_the_graders_verdicts() {
     for (folder, problem, sample) in [
         ("problems", "boardgame", "1-walk-through"),
         ("problems", "diamond", "example-0"),
-        ("docs", "sensors", "two-rooms"),
+        ("examples", "sensors", "two-rooms"),
     ] {
         let (workspace, source) = (Workspace::new(), format!("{folder}/{problem}"));
         workspace.copy(&source, &format!("problems/{problem}"));
