@@ -13,6 +13,7 @@ use walkdir::WalkDir;
 use crate::{
     browser::Browser,
     review::server::Server,
+    run::assert_the_examples_get_what_their_names_promise,
     workspace::{Ran, Workspace, needs, repository},
 };
 
@@ -85,11 +86,7 @@ fn the_readmes_commands_work() {
         workspace.grader(arguments).exits(differs.into()).stdout
     });
     assert_eq!(commands[0], "cargo run --release -- run --tier 5");
-    assert!(
-        workspace
-            .read("reports/index.html")
-            .contains("wrong-answer")
-    );
+    assert_the_examples_get_what_their_names_promise(&workspace);
 }
 
 /// Does on the marking page what the tutorial's numbered list says.

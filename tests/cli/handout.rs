@@ -113,52 +113,63 @@ impl<'h> Handout<'h> {
     }
 }
 
-#[test]
-#[ignore = "it checks and grades about eighty solutions"]
-fn every_shipped_solution_gets_the_graders_verdicts() {
-    for (folder, problem, sample) in [
-        ("problems", "boardgame", "1-walk-through"),
-        ("problems", "diamond", "example-0"),
-        ("examples", "sensors", "two-rooms"),
+/// Holds that the self-check agrees with the grader on each solution of a problem in the repository's `folder`.
+fn holds_for_every_solution(folder: &str, problem: &str, sample: &str) {
+    let (workspace, source) = (Workspace::new(), format!("{folder}/{problem}"));
+    workspace.copy(&source, &format!("problems/{problem}"));
+    // Only the samples are compared, so one small case stands in for all tiers.
+    let path = |name: &str| format!("problems/{problem}/{name}");
+    for tier in 1..=5 {
+        let _ = fs::remove_dir_all(workspace.path(&path(&format!("tier{tier}"))));
+    }
+    let manifest = workspace.read(&path("problem.toml"));
+    let read = |ending| workspace.read(&path(&format!("samples/{sample}.{ending}")));
+    workspace
+        .write(
+            &path("problem.toml"),
+            manifest.split("[[tier]]").next().unwrap(),
+        )
+        .case(&format!("{problem}/tier1/a"), read("in"), read("ans"));
+    let solutions = walkdir::WalkDir::new(repository(&source).join("solutions"));
+    let solutions = Vec::from_iter(
+        solutions
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path()),
+    );
+    for (language, ending) in [
+        ("python", "py"),
+        ("java", "java"),
+        ("cpp", "cpp"),
+        ("rust", "rs"),
     ] {
-        let (workspace, source) = (Workspace::new(), format!("{folder}/{problem}"));
-        workspace.copy(&source, &format!("problems/{problem}"));
-        // Only the samples are compared, so one small case stands in for all tiers.
-        let path = |name: &str| format!("problems/{problem}/{name}");
-        for tier in 1..=5 {
-            let _ = fs::remove_dir_all(workspace.path(&path(&format!("tier{tier}"))));
-        }
-        let manifest = workspace.read(&path("problem.toml"));
-        let read = |ending| workspace.read(&path(&format!("samples/{sample}.{ending}")));
-        workspace
-            .write(
-                &path("problem.toml"),
-                manifest.split("[[tier]]").next().unwrap(),
-            )
-            .case(&format!("{problem}/tier1/a"), read("in"), read("ans"));
-        let solutions = walkdir::WalkDir::new(repository(&source).join("solutions"));
-        let solutions = Vec::from_iter(
-            solutions
-                .into_iter()
-                .map(|entry| entry.unwrap().into_path()),
-        );
-        for (language, ending) in [
-            ("python", "py"),
-            ("java", "java"),
-            ("cpp", "cpp"),
-            ("rust", "rs"),
-        ] {
-            let handout = Handout::new(&workspace, problem, language);
-            let readme = workspace.read(&format!("{OUT}/README.md"));
-            let own = readme.split('`').nth(1).unwrap();
-            handout.check().exits(1).says("Samples passed: 0 of");
-            for path in solutions
-                .iter()
-                .filter(|path| path.extension() == Some(ending.as_ref()))
-            {
-                let ran = handout.agrees(own, &fs::read_to_string(path).unwrap());
-                println!("{}: exit status {:?}", path.display(), ran.status);
-            }
+        let handout = Handout::new(&workspace, problem, language);
+        let readme = workspace.read(&format!("{OUT}/README.md"));
+        let own = readme.split('`').nth(1).unwrap();
+        handout.check().exits(1).says("Samples passed: 0 of");
+        for path in solutions
+            .iter()
+            .filter(|path| path.extension() == Some(ending.as_ref()))
+        {
+            let ran = handout.agrees(own, &fs::read_to_string(path).unwrap());
+            println!("{}: exit status {:?}", path.display(), ran.status);
         }
     }
+}
+
+#[test]
+#[ignore = "it checks and grades every solution"]
+fn every_solution_of_boardgame_gets_the_graders_verdicts() {
+    holds_for_every_solution("problems", "boardgame", "1-walk-through");
+}
+
+#[test]
+#[ignore = "it checks and grades every solution"]
+fn every_solution_of_diamond_gets_the_graders_verdicts() {
+    holds_for_every_solution("problems", "diamond", "example-0");
+}
+
+#[test]
+#[ignore = "it checks and grades every solution"]
+fn every_solution_of_sensors_gets_the_graders_verdicts() {
+    holds_for_every_solution("examples", "sensors", "two-rooms");
 }
