@@ -226,7 +226,7 @@ impl<'d> LatenessDoubts<'d> {
     }
 
     /// Asks if a time under `handed_in` contradicts the platform's late mark, since that time or `due` may be mistyped.
-    /// The grace and extensions play no part here, because the platform need not know of them.
+    /// A late mark within the grace or an extension is no contradiction, since the platform need not know of those.
     fn contradicted_mark(&self, timed: &TimedAttempt) -> Option<Question> {
         let attempt = &timed.student.attempts[timed.position];
         let (Arrival::At(time) | Arrival::OnDay(_, time)) = timed.arrival else {

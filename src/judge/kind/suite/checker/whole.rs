@@ -10,7 +10,7 @@ use crate::{
         Attempt, Job,
         attempt::{Run, accepted},
     },
-    model::{CaseResult, Hint, Question, QuestionKind, Verdict},
+    model::{CaseResult, Hint, Question, QuestionKind, Verdict, Visibility},
     problem::suite::{CourseChecker, Test},
     text,
 };
@@ -69,9 +69,14 @@ impl Report {
     }
 
     /// What the checker says outside the suite's tests, which are `all`. A failed import, for one, is reported as a
-    /// test that the reference does not have.
-    fn other_output(&self, all: &[Test]) -> String {
-        let is_other = |own: &&ReportedTest| all.iter().all(|test| test.id != own.test.id);
+    /// test that the reference does not have. The text becomes the message of `shown_in`, so if students may read
+    /// that test, it leaves out those that they may not.
+    fn other_output(&self, shown_in: &Test, all: &[Test]) -> String {
+        let is_visible = |test: &Test| matches!(test.visibility, None | Some(Visibility::Visible));
+        let is_other = |own: &&ReportedTest| {
+            all.iter().all(|test| test.id != own.test.id)
+                && (is_visible(&own.test) || !is_visible(shown_in))
+        };
         let others = self
             .tests
             .iter()
@@ -99,7 +104,7 @@ impl Report {
         }
         let Some(reported) = self.tests.iter().find(|own| own.test.id == test.id) else {
             const NOT_RUN: &str = "the test did not run with this code, so it has not passed";
-            return match self.other_output(all) {
+            return match self.other_output(test, all) {
                 cause if cause.is_empty() => failed(NOT_RUN),
                 cause => failed(NOT_RUN).with_message(format!("{NOT_RUN}:\n{cause}")),
             };
@@ -309,6 +314,9 @@ mod tests {
             assert!(result.message.ends_with(":\nImportError"), "{student}");
             assert!(!format!("{:?}", result.hint).contains("ImportError"));
         }
+        let hidden = r#"{"tests": [{"name": "b", "output": "secret", "visibility": "hidden"}]}"#;
+        let result = gradescope::read(hidden).unwrap().result(&tests[0], &tests);
+        assert!(!result.message.contains("secret"));
     }
 
     #[test]
